@@ -1,0 +1,3 @@
+from referee.commands.main import main
+
+main(prog_name="referee")

@@ -1,0 +1,1 @@
+"""Cards, the keyed deck, hand strengths and equity. No I/O but loading tables."""

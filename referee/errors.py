@@ -1,0 +1,5 @@
+"""The one kind of error that is the user's to mend. Anything else raised is a referee bug."""
+
+
+class UserError(Exception):
+    """Bad usage, bad input or a machine that cannot do the job. The text names the cause."""

@@ -1,0 +1,1 @@
+"""The hand record, and each format's writer and reader."""

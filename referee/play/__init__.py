@@ -1,0 +1,1 @@
+"""Matches, schedules, statistics and the run folder."""

@@ -1,0 +1,1 @@
+"""One hand as a state machine, its pots, and the button between hands. No I/O."""

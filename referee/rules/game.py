@@ -1,0 +1,77 @@
+"""The game that a match is played under, and the setup that it gives each hand."""
+
+from fractions import Fraction
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from referee.rules.betting import State
+from referee.rules.setup import Setup
+from referee.rules.variants import VARIANTS, Betting, VariantName
+
+MAX_CHIPS = 10**14
+"""For one stack. Ten of them are still exact as a double, which is all that JavaScript has."""
+FIXED_LIMIT_CAP = 4
+MAX_BETS_A_STREET = 250
+"""Two bots that keep making the least raise with deep stacks would never end a hand."""
+
+
+class Rake(Struct, frozen=True):
+    """What the house takes from each hand that gets past its first street."""
+
+    percent: Annotated[float, Meta(description="Of all the pots, rounded down to a chip.")]
+    cap: Annotated[int | None, Meta(description="The most chips taken from one hand.")] = None
+
+
+class Game(Struct, frozen=True):
+    """What is played, and for which stakes."""
+
+    variant: VariantName = "holdem"
+    betting: Betting = "no-limit"
+    blinds: Annotated[
+        tuple[int, int],
+        Meta(description="Small and big blind. In stud, the bring-in and the small bet."),
+    ] = (50, 100)
+    ante: Annotated[int, Meta(description="Paid by every player.")] = 0
+    stack: Annotated[int, Meta(description="Starting chips, unless a bot has its own.")] = 20000
+    big_blind_ante: Annotated[int, Meta(description="Paid by the big blind alone.")] = 0
+    straddle: Annotated[
+        int, Meta(description="A third blind, left of the big one, with three or more players.")
+    ] = 0
+    rake: Rake | None = None
+
+    def setup(self, stacks: tuple[int, ...], *, small_blind: bool = True) -> Setup:
+        """`stacks` is by position. Without `small_blind`, player 0 posts the big one."""
+        players = len(stacks)
+        small, big = self.blinds
+        stud = VARIANTS[self.variant].cards_open_betting
+        if stud:
+            blinds, big_blind = [], 0
+        elif players == 2:
+            blinds, big_blind = [big, small], 0
+        elif small_blind:
+            blinds, big_blind = [small, big, self.straddle], 1
+        else:
+            blinds, big_blind = [big, self.straddle], 0
+        antes = [self.ante] * players
+        antes[big_blind] += self.big_blind_ante
+        fixed = self.betting == "fixed-limit"
+        return Setup(
+            self.variant,
+            self.betting,
+            stacks,
+            tuple(antes),
+            (*blinds, *[0] * (players - len(blinds))),
+            min_bet=big,
+            cap=FIXED_LIMIT_CAP if fixed else MAX_BETS_A_STREET,
+            big_bet=2 * big if fixed else 0,
+            bring_in=small if stud else 0,
+            ante_trimming=not self.big_blind_ante,
+        )
+
+    def rake_of(self, state: State, chips: int) -> int:
+        """The rake on a finished hand whose pots hold `chips`."""
+        if self.rake is None or (state.street == 0 and len(state.live) == 1):
+            return 0
+        taken = chips * Fraction(str(self.rake.percent)) // 100
+        return taken if self.rake.cap is None else min(taken, self.rake.cap)

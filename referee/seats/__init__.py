@@ -1,0 +1,1 @@
+"""What answers a request: a process or a person. Spawning and isolation."""

@@ -1,0 +1,1 @@
+"""Messages, a player's view, clock arithmetic and the catalogue of faults. No I/O."""

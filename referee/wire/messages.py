@@ -1,0 +1,172 @@
+"""Protocol version 1. These types are the one source of the schemas in protocol/."""
+
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+
+from referee.rules.game import Game
+from referee.rules.setup import Move
+from referee.rules.variants import StreetName
+from referee.wire.faults import FaultKind
+
+PROTOCOL = 1
+MAX_TABLES = 256
+"""The most hands in flight, whatever the bots accept."""
+
+Card = Annotated[str, Meta(pattern="^[2-9TJQKA][cdhs]$")]
+_LARGEST = 2**53
+# To JSON Schema 400.0 is an integer, and some languages cannot write anything else.
+Whole = (
+    Annotated[int, Meta(ge=-_LARGEST, le=_LARGEST)]
+    | Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST, multiple_of=1)]
+)
+
+RequestId = Annotated[int, Meta(description="Names the request. The reply must carry it.")]
+HandNumber = Annotated[int, Meta(description="The hand's number in the match's histories.")]
+Seat = Annotated[int, Meta(description="Your seat, from 0. It is fixed for the match.")]
+Button = Annotated[int, Meta(description="The button's seat. After a bust-out it may be empty.")]
+Hole = Annotated[list[Card], Meta(description="Your cards; in stud, the open ones too.")]
+Board = Annotated[list[Card], Meta(description="The community cards dealt so far.")]
+Up = Annotated[list[list[Card]], Meta(description="Stud only: each seat's open cards.")]
+
+
+class ToBot(Struct, tag_field="type", gc=False):
+    pass
+
+
+class ClockSettings(Struct):
+    """The time that you have."""
+
+    action_ms: Annotated[int, Meta(description="Free for each decision.")]
+    bank_ms: Annotated[int, Meta(description="For the whole match; overruns come out of it.")]
+    startup_ms: Annotated[int, Meta(description="From your start to your `ready`.")]
+
+
+class Hello(ToBot, tag="hello"):
+    """The first message. Answer it with `ready`."""
+
+    protocol: Annotated[int, Meta(description="The protocol's version.")]
+    seat: Seat
+    players: Annotated[list[str], Meta(description="The names, by seat.")]
+    game: Game
+    format: Annotated[
+        Literal["cash", "freezeout"], Meta(description="Stacks reset each hand, or carry over.")
+    ]
+    hands: Annotated[int, Meta(description="The most hands that this process will be dealt.")]
+    clock: ClockSettings
+    rng_seed: Annotated[int, Meta(description="For your own dice. It is below 2^31.")]
+
+
+class Event(Struct, omit_defaults=True, gc=False):
+    """One decision. Antes and blinds are not listed."""
+
+    seat: int
+    street: StreetName
+    action: Move
+    to: Annotated[
+        int | UnsetType, Meta(description="After a call or raise, the seat's total on the street.")
+    ] = UNSET
+
+
+History = Annotated[list[Event], Meta(description="The hand's decisions, oldest first.")]
+
+
+class Act(ToBot, tag="act"):
+    """Your turn. It holds all that is needed to answer it."""
+
+    id: RequestId
+    hand: HandNumber
+    bank_ms: Annotated[int, Meta(description="What is left of your time bank.")]
+    seat: Seat
+    button: Button
+    street: StreetName
+    hole: Hole
+    board: Board
+    big_blind: Annotated[int, Meta(description="This hand's big blind; in stud, the small bet.")]
+    pot: Annotated[int, Meta(description="All chips put in, this street's bets included.")]
+    stacks: Annotated[list[int], Meta(description="Chips not yet put in, by seat.")]
+    bets: Annotated[list[int], Meta(description="Totals on this street, by seat.")]
+    folded: Annotated[list[bool], Meta(description="By seat. A seat that has bust is folded.")]
+    to_call: Annotated[int, Meta(description="What a call would add; at most your stack.")]
+    legal: Annotated[list[Move], Meta(description="The actions on offer.")]
+    min_raise_to: Annotated[int | None, Meta(description="The least `to`; null if no raise.")]
+    max_raise_to: Annotated[int | None, Meta(description="The most `to`; null if no raise.")]
+    history: History
+    up: Up | UnsetType = UNSET
+
+
+class HandEnd(ToBot, tag="hand_end"):
+    """A hand is over. Send no answer."""
+
+    hand: HandNumber
+    button: Button
+    hole: Hole
+    board: Board
+    shown: Annotated[
+        list[list[Card] | None], Meta(description="By seat: the cards shown down, or null.")
+    ]
+    history: History
+    net: Annotated[list[int], Meta(description="Chips won or lost, by seat.")]
+    stacks: Annotated[list[int], Meta(description="Chips after the hand, by seat.")]
+    up: Up | UnsetType = UNSET
+
+
+class Fault(ToBot, tag="fault"):
+    """You did something wrong, and the referee acted for you. Send no answer."""
+
+    id: Annotated[int, Meta(description="The request that it cost you.")]
+    kind: FaultKind
+    message: Annotated[str, Meta(description="What was wrong, for people to read.")]
+    played: Annotated[Move, Meta(description="What was played in your place.")]
+
+
+class MatchEnd(ToBot, tag="match_end"):
+    """The last message. Stdin closes after it."""
+
+    hands: Annotated[int, Meta(description="Hands played at this table.")]
+    net: Annotated[list[int], Meta(description="Chips won or lost in them, by seat.")]
+
+
+class Ready(Struct):
+    """The answer to `hello`."""
+
+    type: Literal["ready"]
+    tables: Annotated[
+        Annotated[int, Meta(ge=1)] | Annotated[float, Meta(ge=1, multiple_of=1)],
+        Meta(description="How many unanswered requests, from different hands, you accept."),
+    ] = 1
+
+
+class _Reply(Struct, tag_field="action", gc=False):
+    id: Annotated[Whole, Meta(description="The request's `id`.")]
+
+
+# Every reply has a `choice`: the action's name or, for a raise, its amount.
+
+
+class Fold(_Reply, tag="fold"):
+    """Give up the hand. With nothing to call it is played as a check."""
+
+    choice: ClassVar[str] = "fold"
+
+
+class Check(_Reply, tag="check"):
+    """Pass, when there is nothing to call."""
+
+    choice: ClassVar[str] = "check"
+
+
+class Call(_Reply, tag="call"):
+    """Match the bet. With nothing to call it is played as a check."""
+
+    choice: ClassVar[str] = "call"
+
+
+class Raise(_Reply, tag="raise"):
+    """Bet or raise."""
+
+    choice: Annotated[Whole, Meta(description="Your total on this street.")] = field(name="to")
+
+
+Reply = Fold | Check | Call | Raise
+Message = Hello | Act | HandEnd | Fault | MatchEnd
