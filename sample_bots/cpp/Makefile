@@ -1,0 +1,3 @@
+CXXFLAGS += -std=c++17 -O1 -Wall
+
+bot: bot.cpp

@@ -1,0 +1,53 @@
+// A poker bot. The referee writes one JSON object a line to stdin and reads replies on stdout.
+#include <algorithm>
+#include <cstdint>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <string>
+
+using nlohmann::json;
+using Chips = std::int64_t;  // Chips can pass 2^31.
+
+std::string ranks_of(const json& cards) {
+    std::string ranks;
+    for (const auto& card : cards) ranks += card.get<std::string>()[0];
+    return ranks;
+}
+
+// Edit this. It raises with a pair, calls with a pair or when it is cheap, and else folds.
+json decide(const json& act) {
+    const std::string mine = ranks_of(act["hole"]), all = mine + ranks_of(act["board"]);
+    const bool paired = std::any_of(mine.begin(), mine.end(), [&](char rank) {
+        return std::count(all.begin(), all.end(), rank) > 1;
+    });
+    const Chips to_call = act["to_call"], big_blind = act["big_blind"], pot = act["pot"];
+    const bool cheap = to_call <= big_blind;
+
+    if (paired && cheap && !act["min_raise_to"].is_null()) {
+        // `to` is your total on this street, and must lie within the two bounds.
+        const Chips least = act["min_raise_to"], most = act["max_raise_to"];
+        return {{"action", "raise"}, {"to", std::clamp(pot, least, most)}};
+    }
+    if (to_call == 0) return {{"action", "check"}};
+    return {{"action", paired || cheap ? "call" : "fold"}};
+}
+
+void send(const json& reply) {
+    // Stdout is for replies alone. To debug, write to std::cerr.
+    std::cout << reply << std::endl;
+}
+
+int main() {
+    std::ios::sync_with_stdio(false);
+    for (std::string line; std::getline(std::cin, line);) {
+        const json message = json::parse(line);
+        if (message["type"] == "hello") {
+            // Up to 64 hands at once. Say 1 if you keep state between the decisions of a hand.
+            send({{"type", "ready"}, {"tables", 64}});
+        } else if (message["type"] == "act") {
+            json reply = decide(message);
+            reply["id"] = message["id"];
+            send(reply);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+import com.google.gson.FieldNamingPolicy;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonObject;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A poker bot. The referee writes one JSON object a line to stdin and reads replies on stdout. */
+public class Bot {
+    /** Add any other field of an `act` that you need. Chips can pass 2^31, so they are longs. */
+    static class Act {
+        long id, pot, bigBlind, toCall;
+        Long minRaiseTo, maxRaiseTo;
+        List<String> hole, board, legal;
+    }
+
+    record Reply(long id, String action, Long to) {}
+
+    /** Edit this. It raises with a pair, calls with a pair or when it is cheap, and else folds. */
+    static Reply decide(Act act) {
+        var cards = new ArrayList<>(act.hole);
+        cards.addAll(act.board);
+        boolean paired = act.hole.stream().anyMatch(mine ->
+                cards.stream().filter(card -> card.charAt(0) == mine.charAt(0)).count() > 1);
+        boolean cheap = act.toCall <= act.bigBlind;
+
+        if (paired && cheap && act.legal.contains("raise")) {
+            // `to` is your total on this street, and must lie within the two bounds.
+            long to = Math.min(Math.max(act.pot, act.minRaiseTo), act.maxRaiseTo);
+            return new Reply(act.id, "raise", to);
+        }
+        if (act.toCall == 0) return new Reply(act.id, "check", null);
+        return new Reply(act.id, paired || cheap ? "call" : "fold", null);
+    }
+
+    static final Gson GSON = new GsonBuilder()
+            .setFieldNamingPolicy(FieldNamingPolicy.LOWER_CASE_WITH_UNDERSCORES)
+            .create();
+
+    static void send(Object reply) {
+        // Stdout is for replies alone. To debug, write to System.err.
+        System.out.println(GSON.toJson(reply));
+        System.out.flush();
+    }
+
+    public static void main(String[] args) throws IOException {
+        var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line; (line = input.readLine()) != null; ) {
+            var message = GSON.fromJson(line, JsonObject.class);
+            switch (message.get("type").getAsString()) {
+                // Up to 64 hands at once. Say 1 if you keep state between the decisions of a hand.
+                case "hello" -> send(Map.of("type", "ready", "tables", 64));
+                case "act" -> send(decide(GSON.fromJson(message, Act.class)));
+                default -> {}
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+// A poker bot. The referee writes one JSON object a line to stdin and reads replies on stdout.
+const readline = require("node:readline");
+
+// Edit this. It raises with a pair, calls with a pair or when it is cheap, and else folds.
+function decide(act) {
+  const cards = [...act.hole, ...act.board];
+  const paired = act.hole.some((mine) => cards.some((card) => card !== mine && card[0] === mine[0]));
+  const cheap = act.to_call <= act.big_blind;
+
+  if (paired && cheap && act.legal.includes("raise")) {
+    // `to` is your total on this street, and must lie within the two bounds.
+    const to = Math.min(Math.max(act.pot, act.min_raise_to), act.max_raise_to);
+    return { action: "raise", to };
+  }
+  if (act.to_call === 0) return { action: "check" };
+  return { action: paired || cheap ? "call" : "fold" };
+}
+
+function send(reply) {
+  // Stdout is for replies alone. To debug, use console.error.
+  console.log(JSON.stringify(reply));
+}
+
+readline.createInterface({ input: process.stdin }).on("line", (line) => {
+  const message = JSON.parse(line);
+  if (message.type === "hello") {
+    // Up to 64 hands at once. Say 1 if you keep state between the decisions of a hand.
+    send({ type: "ready", tables: 64 });
+  } else if (message.type === "act") {
+    send({ id: message.id, ...decide(message) });
+  }
+});

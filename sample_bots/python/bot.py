@@ -1,0 +1,33 @@
+"""A poker bot. The referee writes one JSON object a line to stdin and reads replies on stdout."""
+
+import json
+import sys
+
+
+def decide(act):
+    """Edit this. It raises with a pair, calls with a pair or when it is cheap, and else folds."""
+    ranks = [card[0] for card in act["hole"] + act["board"]]
+    paired = any(ranks.count(card[0]) > 1 for card in act["hole"])
+    cheap = act["to_call"] <= act["big_blind"]
+
+    if paired and cheap and "raise" in act["legal"]:
+        # `to` is your total on this street, and must lie within the two bounds.
+        to = min(max(act["pot"], act["min_raise_to"]), act["max_raise_to"])
+        return {"action": "raise", "to": to}
+    if act["to_call"] == 0:
+        return {"action": "check"}
+    return {"action": "call" if paired or cheap else "fold"}
+
+
+def send(reply):
+    # Stdout is for replies alone. To debug, print(..., file=sys.stderr).
+    print(json.dumps(reply), flush=True)
+
+
+for line in sys.stdin.buffer:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        # Up to 64 hands at once. Say 1 if you keep state between the decisions of a hand.
+        send({"type": "ready", "tables": 64})
+    elif message["type"] == "act":
+        send({"id": message["id"], **decide(message)})

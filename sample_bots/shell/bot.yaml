@@ -1,0 +1,2 @@
+# Needs jq.
+run: sh bot.sh
