@@ -10,16 +10,24 @@ from typing import Any, Literal
 from msgspec import Struct
 
 Amount = int | Decimal
-ActionKind = Literal["hole", "board", "fold", "call", "raise", "bring_in", "show", "muck", "note"]
+ActionKind = Literal[
+    "hole", "board", "fold", "call", "raise", "bring_in", "draw", "show", "muck", "note"
+]
+
+OWN_RULES = "referee"
+"""The `_rules` field of a hand that was played here, and so gets no other rule book's leeway."""
 
 
-class Action(Struct, gc=False):
+class Action(Struct, frozen=True, gc=False):
     kind: ActionKind
     """A `call` may be a check. A `note` does nothing, and may carry a comment."""
     player: int = -1
     cards: tuple[str, ...] = ()
+    """A `show` without any shows the cards that were dealt."""
     to: Amount = 0
     comment: str | None = None
+    added: Amount | None = None
+    """What a `call` or `bring_in` cost, where the history says so."""
 
 
 class Hand(Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from referee.history.record import Action, ActionKind, Hand
+from referee.history.record import OWN_RULES, Action, ActionKind, Hand
 from referee.rules.pots import Outcome
 from referee.rules.setup import StepKind
 from referee.rules.variants import VARIANTS
@@ -54,6 +54,7 @@ def record(
             actions += [Action("show", p, holes[p][:held]) for p in outcome.showdown]
             shown = held
 
+    fields["_rules"] = OWN_RULES
     fields["finishing_stacks"] = list(outcome.finishing)
     fields["winnings"] = outcome.winnings
     if setup.ante_trimming and any(setup.antes):

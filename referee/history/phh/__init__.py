@@ -1,0 +1,1 @@
+"""PHH: one hand in a `.phh`, many in a `.phhs`."""

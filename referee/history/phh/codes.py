@@ -1,0 +1,31 @@
+"""PHH's names for games and actions. Poker.Hand JSON uses them too."""
+
+from referee.history.record import ActionKind
+
+GAMES = {
+    "NT": ("holdem", "no-limit"),
+    "FT": ("holdem", "fixed-limit"),
+    "NS": ("short-deck", "no-limit"),
+    "PO": ("omaha", "pot-limit"),
+    "F7S": ("stud", "fixed-limit"),
+    "FO/8": ("Omaha hi-lo", "fixed-limit"),
+    "F7S/8": ("stud hi-lo", "fixed-limit"),
+    "FR": ("razz", "fixed-limit"),
+    "N2L1D": ("deuce-to-seven single draw", "no-limit"),
+    "F2L3D": ("deuce-to-seven triple draw", "fixed-limit"),
+    "FB": ("badugi", "fixed-limit"),
+}
+CODES = {game: code for code, game in GAMES.items()}
+
+# Pot-limit hold'em has no code, but each such hand is also a legal one at no-limit.
+POT_LIMIT_HOLDEM = ("holdem", "pot-limit")
+
+VERBS: dict[ActionKind, str] = {
+    "fold": "f",
+    "call": "cc",
+    "raise": "cbr",
+    "bring_in": "pb",
+    "draw": "sd",
+    "show": "sm",
+    "muck": "sm",
+}

@@ -1,0 +1,1 @@
+"""Poker Hand XML 1.3, as `protocol/pokerhands.xsd` defines it."""
