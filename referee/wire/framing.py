@@ -1,0 +1,46 @@
+"""A bot's bytes, cut into lines. The lines are the same however the bytes arrive."""
+
+MAX_LINE = 65536
+"""In bytes, without the newline."""
+
+_KEPT = 200
+
+
+class Overlong(str):
+    """The start of a line that passed the limit. It is never valid JSON."""
+
+
+class Framer:
+    """Holds at most `MAX_LINE` bytes.
+
+    Bytes that are not UTF-8 come out as lone surrogates, which no JSON decoder accepts.
+    """
+
+    __slots__ = ("_skipping", "partial")
+
+    def __init__(self) -> None:
+        self.partial = b""
+        self._skipping = False
+
+    def feed(self, data: bytes) -> list[str]:
+        """The lines that `data` completes. One over the limit is given once, as it passes it."""
+        if self._skipping:
+            _, newline, data = data.partition(b"\n")
+            self._skipping = not newline
+        data = self.partial + data
+        if len(data) > MAX_LINE:
+            return self._feed_much(data)
+        whole, newline, self.partial = data.rpartition(b"\n")
+        return whole.decode("utf-8", "surrogateescape").split("\n") if newline else []
+
+    def _feed_much(self, data: bytes) -> list[str]:
+        *lines, self.partial = data.split(b"\n")
+        if len(self.partial) > MAX_LINE:
+            lines.append(self.partial)
+            self.partial, self._skipping = b"", True
+        return [
+            line.decode("utf-8", "surrogateescape")
+            if len(line) <= MAX_LINE
+            else Overlong(line[:_KEPT].decode("utf-8", "replace") + "…")
+            for line in lines
+        ]
