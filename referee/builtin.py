@@ -1,0 +1,52 @@
+"""The built-in bots: `python -m referee.builtin NAME`.
+
+None keeps any state, and their dice depend on the hand alone, so a match gives the same hands
+however many are in flight and wherever it was resumed.
+"""
+
+import sys
+from collections.abc import Callable
+
+from referee.bot import MAX_TABLES, Action, Request, play
+
+
+def caller(request: Request) -> Action:
+    """Checks or calls, whatever it holds."""
+    return "call" if request.to_call else "check"
+
+
+def random(request: Request) -> Action:
+    """Picks any action on offer. It raises by up to twice the pot."""
+    dice = request.dice()
+    move = dice.choice(request.legal)
+    return _raise_by_pot(request, 2 * dice.random()) if move == "raise" else move
+
+
+def maniac(request: Request) -> Action:
+    """Never folds. It mostly raises by the pot, and now and then by all that it may."""
+    roll = request.dice().random()
+    if request.max_raise_to is None or roll < 0.2:
+        return caller(request)
+    return request.max_raise_to if roll > 0.95 else _raise_by_pot(request, 1)
+
+
+def rater(request: Request) -> Action:
+    """Rates its hand on every street, and bets by that rating and the pot odds."""
+    return caller(request)
+
+
+def _raise_by_pot(request: Request, share: float) -> Action:
+    called = request.bets[request.seat] + request.to_call
+    return request.raise_to(called + share * (request.pot + request.to_call))
+
+
+_BOTS: dict[str, Callable[[Request], Action]] = {
+    bot.__name__: bot for bot in (caller, random, maniac, rater)
+}
+NAMES = tuple(_BOTS)
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
+        print(f"usage: python -m referee.builtin {'|'.join(NAMES)}", file=sys.stderr)
+        sys.exit(2)
+    play(_BOTS[sys.argv[1]], tables=MAX_TABLES)
