@@ -1,0 +1,26 @@
+"""The Linux calls that the standard library lacks. Each raises OSError when it fails."""
+
+import ctypes
+import os
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
+"""Landlock's first four rights."""
+READ = EXECUTE | READ_FILE | READ_DIR
+
+_ADD_RULE, _PATH_BENEATH = 445, 1
+
+
+def call(function: str, *arguments: int | bytes | ctypes.Array[ctypes.c_char] | None) -> int:
+    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    result: int = getattr(_libc, function)(*words)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def allow(ruleset: int, file: int, rights: int) -> None:
+    """Add a Landlock rule for an open file, or for all that lies in an open folder."""
+    rule = rights.to_bytes(8, "little") + file.to_bytes(4, "little")
+    call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)

@@ -1,0 +1,51 @@
+"""What the referee tells a keeper, and what it hears back.
+
+The referee sends one line of orders, then single bytes. The keeper sends reports, one a line.
+The end of the referee's stream, however it comes about, tells the keeper to end the bot.
+"""
+
+import marshal
+from types import SimpleNamespace
+
+ASK_FOR_TAIL = b"?"
+"""Answered with ("tail", bytes). The other reports are ("started", pid), ("refused", stage,
+errno) and, last of all, ("ended", exit code or minus the signal, the limit passed, tail)."""
+
+
+class Orders(SimpleNamespace):
+    command: tuple[str, ...]
+    folder: str
+    env: dict[str, str]
+    scratch: str
+    """For the keeper to make and to remove."""
+
+    stdin: int
+    stdout: int | None
+    """None sends it to the log."""
+    log: int
+
+    memory: int | None
+    """Resident bytes, of all the bot's processes together. None leaves the bot unwatched."""
+    reservable: int | None
+    """Bytes that one process may ask for, touched or not."""
+
+    ruleset: int | None
+    """A Landlock ruleset's descriptor. None leaves the bot unconfined."""
+    filter: bytes
+    """A seccomp program, with OWN_PID where the bot's process id belongs."""
+    supervised: dict[int, str]
+    """The names of the system calls that the filter refers to the keeper."""
+    seccomp_call: int
+    capabilities: int
+    writable: tuple[str, ...]
+
+
+OWN_PID = b"\xfe\xca\xfe\x7f"
+
+
+def encode(message: object) -> bytes:
+    return marshal.dumps(message).hex().encode() + b"\n"
+
+
+def decode(line: bytes) -> object:
+    return marshal.loads(bytes.fromhex(line.decode()))
