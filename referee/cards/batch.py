@@ -1,0 +1,159 @@
+"""The evaluator over numpy arrays. It gives what `evaluator` gives, hand for hand.
+
+Rows that hold repeated or unknown (-1) cards get a strength that means nothing, but no error.
+Inside, cards run along the first axis and hands along the last, which keeps numpy's loops long.
+"""
+
+from functools import cache
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.cards.deck import Cards
+from referee.cards.ranking import Ranking
+from referee.cards.tables import BITS, CATEGORIES, FIELD_BITS, SUIT_BITS, SUITED, load
+
+Strengths = NDArray[np.uint16]
+Masks = NDArray[np.int64]
+
+_CHUNK = 8192
+"""Evaluations at a time, so that the working arrays stay in the processor's cache."""
+_FIELD = 2**FIELD_BITS - 1
+_SUIT = 2**SUIT_BITS - 1
+_BITS = np.array([*BITS, 0], np.int64)
+_ONE_SUIT = sum(1 << SUIT_BITS * suit for suit in range(4))
+
+
+class _Arrays(NamedTuple):
+    suits: NDArray[np.int64]
+    low: NDArray[np.uint32]
+    high: NDArray[np.uint32]
+    plain: Strengths
+    suited: NDArray[np.bool_]
+    ranks: NDArray[np.int64]
+    """By place in the hand, then strength."""
+
+
+def strengths(ranking: Ranking, holes: Cards, boards: Cards) -> Strengths:
+    """From holes (hands, players, cards) and boards (hands, cards), by hand and player."""
+    hands, players, _ = holes.shape
+    found = np.empty((hands, players), np.uint16)
+    step = _CHUNK // players
+    for start in range(0, hands, step):
+        rows = slice(start, start + step)
+        found[rows] = by_columns(ranking, holes[rows].T, boards[rows].T[:, None]).T
+    return found
+
+
+def by_columns(ranking: Ranking, holes: Cards, boards: Cards) -> Strengths:
+    """Strengths where the first axis of both is the card, and the other axes broadcast."""
+    if ranking is Ranking.OMAHA:
+        best: Strengths = _omaha_choices(holes, boards).max(axis=0)
+        return best
+    return of_masks(ranking, masks(holes) | masks(boards))
+
+
+def masks(cards: Cards) -> Masks:
+    """The sets of cards along the first axis. An unknown card is left out."""
+    joined: Masks = np.bitwise_or.reduce(_BITS.take(cards), axis=0)
+    return joined
+
+
+def of_masks(ranking: Ranking, sets: Masks) -> Strengths:
+    """The best five cards of each set, whichever they are."""
+    tables = _arrays(ranking)
+    key = tables.suits.take(sets & _SUIT)
+    for suit in (1, 2, 3):
+        key += tables.suits.take(sets >> SUIT_BITS * suit & _SUIT)
+    place = tables.low.take(key & _FIELD) + tables.high.take(key >> FIELD_BITS & _FIELD)
+    return np.maximum(tables.plain.take(place), (key >> 2 * FIELD_BITS).astype(np.uint16))
+
+
+def best_fives(ranking: Ranking, holes: Cards, boards: Cards) -> Cards:
+    """From holes (hands, cards) and boards (hands, cards), the five that play in each hand."""
+    fives = np.empty((len(holes), 5), np.int8)
+    for start in range(0, len(holes), _CHUNK):
+        rows = slice(start, start + _CHUNK)
+        fives[rows] = _best_fives(ranking, holes[rows].T, boards[rows].T).T
+    return fives
+
+
+def _best_fives(ranking: Ranking, holes: Cards, boards: Cards) -> Cards:
+    if ranking is Ranking.OMAHA:
+        threes = _choose(len(boards), 3)
+        two, three = np.divmod(_omaha_choices(holes, boards).argmax(axis=0), threes.shape[1])
+        holes = np.take_along_axis(holes, _choose(len(holes), 2)[:, two], axis=0)
+        boards = np.take_along_axis(boards, threes[:, three], axis=0)
+    tables = _arrays(ranking)
+    left = masks(holes) | masks(boards)
+    values = of_masks(ranking, left)
+    flushes = np.flatnonzero(tables.suited.take(values))
+    suits = left[flushes] & (_SUIT >> 1) << SUIT_BITS * np.arange(4)[:, None]
+    left[flushes] = (suits * (np.bitwise_count(suits) >= 5)).sum(axis=0)
+
+    fives = np.empty((5, len(left)), np.int8)
+    for place, ranks in enumerate(tables.ranks.take(values, axis=1)):
+        held = left >> ranks & _ONE_SUIT
+        suit = sum((held >> SUIT_BITS * higher > 0).view(np.int8) for higher in (1, 2, 3))
+        fives[place] = 4 * ranks + suit
+        left ^= _BITS.take(fives[place], mode="clip")
+    return fives
+
+
+def _omaha_choices(holes: Cards, boards: Cards) -> Strengths:
+    """The strength of each way to play two and three, along the first axis.
+
+    Suits are ignored at first, which takes one look-up; the few flushes are then put right.
+    """
+    twos, threes = holes[_choose(len(holes), 2)], boards[_choose(len(boards), 3)]
+    found = _unsuited_fives().take(_spelt(twos)[:, None] * 13**3 + _spelt(threes))
+    # Mixed suits get numbers that match nothing.
+    flushes = np.flatnonzero(_suit(twos, 4)[:, None] == _suit(threes, 5))
+    at = np.unravel_index(flushes, found.shape)
+    sets = np.broadcast_to(masks(twos)[:, None], found.shape)[at]
+    sets |= np.broadcast_to(masks(threes), found.shape)[at]
+    found[at] = of_masks(Ranking.OMAHA, sets)
+    return found.reshape(-1, *found.shape[2:])
+
+
+def _spelt(cards: Cards) -> NDArray[np.intp]:
+    """The ranks along the first axis, as the digits of a number in base 13."""
+    number = np.zeros(cards.shape[1:], np.intp)
+    for ranks in cards >> 2:
+        number = number * 13 + ranks
+    return number
+
+
+def _suit(cards: Cards, mixed: int) -> NDArray[np.int8]:
+    suits = cards & 3
+    return np.where((suits[1:] == suits[0]).all(axis=0), suits[0], np.int8(mixed))
+
+
+@cache
+def _choose(cards: int, chosen: int) -> NDArray[np.intp]:
+    return np.array(list(combinations(range(cards), chosen))).T
+
+
+@cache
+def _unsuited_fives() -> Strengths:
+    """By five ranks in any order, as `_spelt` numbers them."""
+    tables = _arrays(Ranking.OMAHA)
+    one = tables.suits[1 << np.arange(13)]
+    key = one
+    for _ in range(4):
+        key = np.add.outer(key, one).ravel()
+    # Five of a rank cannot be dealt, so whatever clipping gives for it will do.
+    place = tables.low.take(key & _FIELD, mode="clip")
+    place += tables.high.take(key >> FIELD_BITS, mode="clip")
+    return tables.plain.take(place, mode="clip")
+
+
+@cache
+def _arrays(ranking: Ranking) -> _Arrays:
+    tables: list[NDArray[Any]] = [np.asarray(table) for table in load(ranking)]
+    suits, low, high, plain, categories, ranks = tables
+    suited = np.isin(categories, [CATEGORIES.index(each) for each in SUITED])
+    by_place = np.ascontiguousarray(ranks.reshape(-1, 5).T, np.int64)
+    return _Arrays(suits.astype(np.int64), low, high, plain, suited, by_place)

@@ -1,0 +1,126 @@
+"""Shares of the pot if the remaining cards were dealt and nobody folded.
+
+Every way to finish the deal is counted if there are no more than `samples`; otherwise that many
+are drawn at random, the same ones for the same `seed`. A `Ranking.HIGH` hand of more than two
+cards is a stud hand: it grows to seven, and there is no board.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations
+from math import comb
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from referee.cards import batch
+from referee.cards.deck import Cards
+from referee.cards.ranking import Ranking
+
+_CHUNK = 4096
+_CARD_BITS = 0b111111
+
+
+class Equities(Struct, frozen=True):
+    """Each list is by hand."""
+
+    shares: list[float]
+    wins: list[float]
+    """How often the hand takes the whole pot."""
+    ties: list[float]
+    deals: int
+    exact: bool
+
+
+def equity(
+    ranking: Ranking,
+    hole: Sequence[int],
+    board: Sequence[int] = (),
+    opponents: int = 1,
+    *,
+    dead: Sequence[int] = (),
+    samples: int = 500,
+    seed: int = 0,
+) -> float:
+    """The share of `hole`, from 0 to 1, against unknown hands."""
+    holes = [hole, *[()] * opponents]
+    return equities(ranking, holes, board, dead=dead, samples=samples, seed=seed).shares[0]
+
+
+def equities(
+    ranking: Ranking,
+    holes: Sequence[Sequence[int]],
+    board: Sequence[int] = (),
+    *,
+    dead: Sequence[int] = (),
+    samples: int = 2000,
+    seed: int = 0,
+) -> Equities:
+    """Each of `holes` has that hand's known cards: all of them, some or none."""
+    stud = ranking is Ranking.HIGH and max(map(len, holes)) > 2
+    hole_size, board_size = (7, 0) if stud else (4 if ranking is Ranking.OMAHA else 2, 5)
+    gaps = [hole_size - len(hole) for hole in holes] + [board_size - len(board)]
+    seen = [*chain(*holes), *board, *dead]
+    deck = np.array(sorted(set(ranking.deck).difference(seen)), np.int8)
+    if len(deck) + len(seen) != len(ranking.deck):
+        raise ValueError("a card is given twice, or is not in this game's deck")
+    if min(gaps) < 0:
+        raise ValueError(f"a hand has at most {hole_size} cards, and the board {board_size}")
+    if sum(gaps) > len(deck):
+        raise ValueError(f"{sum(gaps)} more cards are needed, but only {len(deck)} are left")
+    if samples < 1:
+        raise ValueError("samples must be 1 or more")
+
+    ways, left = 1, len(deck)
+    for gap in gaps:
+        ways, left = ways * comb(left, gap), left - gap
+    exact = ways <= samples
+    known = np.array(
+        [
+            card
+            for cards, gap in zip([*holes, board], gaps, strict=True)
+            for card in [*cards] + [-1] * gap
+        ],
+        np.int8,
+    )
+    totals = np.zeros((3, len(holes)))
+    for drawn in (
+        _every_draw(deck, gaps) if exact else _random_draws(deck, sum(gaps), samples, seed)
+    ):
+        cards = known[:, None].repeat(len(drawn), axis=1)
+        cards[known < 0] = drawn.T
+        held, laid = np.split(cards, [len(holes) * hole_size])
+        held = held.reshape(len(holes), hole_size, -1).swapaxes(0, 1)
+        strengths = batch.by_columns(ranking, held, laid[:, None])
+        best = strengths == strengths.max(axis=0)
+        winners = best.sum(axis=0)
+        totals += np.sum([best / winners, best & (winners == 1), best & (winners > 1)], axis=2)
+    deals = min(ways, samples)
+    shares, wins, ties = (totals / deals).tolist()
+    return Equities(shares, wins, ties, deals, exact)
+
+
+def shuffled(cards: Cards, dice: NDArray[np.uint32]) -> Cards:
+    """A row of `cards` for each row of `dice`, in order of the dice, which are used up."""
+    dice &= ~np.uint32(_CARD_BITS)
+    dice |= cards.view(np.uint8)
+    dice.sort(axis=1)
+    return dice.astype(np.int8) & _CARD_BITS
+
+
+def _random_draws(deck: Cards, size: int, samples: int, seed: int) -> Iterator[Cards]:
+    generator = np.random.default_rng(seed)
+    for start in range(0, samples, _CHUNK):
+        shape = (min(_CHUNK, samples - start), len(deck))
+        yield shuffled(deck, generator.integers(2**32, size=shape, dtype=np.uint32))[:, :size]
+
+
+def _every_draw(deck: Cards, gaps: Sequence[int]) -> Iterator[Cards]:
+    drawn = np.empty((1, 0), np.int8)
+    for gap in filter(None, gaps):
+        more = np.fromiter(chain.from_iterable(combinations(deck.tolist(), gap)), np.int8)
+        more = more.reshape(-1, gap)
+        old, new = np.nonzero(batch.masks(drawn.T)[:, None] & batch.masks(more.T) == 0)
+        drawn = np.hstack([drawn[old], more[new]])
+    for start in range(0, len(drawn), _CHUNK):
+        yield drawn[start : start + _CHUNK]

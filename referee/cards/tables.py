@@ -1,0 +1,88 @@
+"""The evaluator's tables: what they mean, and how they are stored. `generate` makes them.
+
+A set of cards is a mask, with 16 bits for each suit and one of them for each rank. Looking up
+each suit's bits in `suits` and adding the four gives a key of three fields:
+
+    bits  0-23   how many are held of each of the seven low ranks, as digits in base 5
+    bits 24-47   the same for the six high ranks
+    bits 48-63   the strength of the flush, or 0; of seven cards only one suit can have one
+
+The set's strength is the flush's or `plain[low[first field] + high[second field]]`, whichever
+is higher. This holds for up to seven cards.
+"""
+
+import os
+import sys
+import zlib
+from array import array
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from referee.cards.ranking import Ranking
+
+SUIT_BITS = 16
+FIELD_BITS = 24
+LOW_RANKS = 7
+BITS = tuple(1 << (SUIT_BITS * (card % 4) + card // 4) for card in range(52))
+NO_RANK = 15
+"""Fills the places that a hand of fewer than five cards lacks."""
+
+
+class Category(Enum):
+    HIGH_CARD = "high card"
+    PAIR = "pair"
+    TWO_PAIR = "two pair"
+    THREE_OF_A_KIND = "three of a kind"
+    STRAIGHT = "straight"
+    FLUSH = "flush"
+    FULL_HOUSE = "full house"
+    FOUR_OF_A_KIND = "four of a kind"
+    STRAIGHT_FLUSH = "straight flush"
+
+
+CATEGORIES = tuple(Category)
+SUITED = (Category.FLUSH, Category.STRAIGHT_FLUSH)
+
+
+class Tables(NamedTuple):
+    suits: "array[int]"
+    low: "array[int]"
+    high: "array[int]"
+    plain: "array[int]"
+    categories: "array[int]"
+    """By strength, an index in `CATEGORIES`."""
+    ranks: "array[int]"
+    """Five for each strength, the one that counts most first."""
+
+    def encode(self) -> bytes:
+        """Each table as its type code, its size in four bytes, and little-endian items."""
+        bodies = [_little_endian(table).tobytes() for table in self]
+        return b"".join(
+            table.typecode.encode() + len(body).to_bytes(4) + body
+            for table, body in zip(self, bodies, strict=True)
+        )
+
+
+def path(ranking: Ranking) -> str:
+    name = "short-deck" if ranking is Ranking.SHORT_DECK else "high"
+    return os.path.join(os.path.dirname(__file__), f"{name}.tables")
+
+
+@cache
+def load(ranking: Ranking) -> Tables:
+    with open(path(ranking), "rb") as file:
+        rest = memoryview(zlib.decompress(file.read()))
+    tables = []
+    while rest:
+        end = 5 + int.from_bytes(rest[1:5])
+        tables.append(_little_endian(array(chr(rest[0]), bytes(rest[5:end]))))
+        rest = rest[end:]
+    return Tables(*tables)
+
+
+def _little_endian(table: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        table = table[:]
+        table.byteswap()
+    return table
