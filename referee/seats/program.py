@@ -25,3 +25,6 @@ class Program(Struct, frozen=True, kw_only=True):
     network: bool = False
     write: tuple[Path, ...] = ()
     wrapper: tuple[str, ...] = ()
+
+    broken: str | None = None
+    """Why an entrant's bot.yaml cannot be used. A challenge forfeits it, and runs nothing of it."""
