@@ -14,15 +14,20 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from operator import index
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import msgspec
 
+from referee.cards.names import NUMBERS
+from referee.cards.ranking import Ranking
+from referee.rules.variants import VARIANTS
 from referee.wire.messages import MAX_TABLES, Act, Fault, HandEnd, Hello, MatchEnd
 
 if TYPE_CHECKING:
     from random import Random
+
+    from referee.cards.evaluator import Category
 
 __all__ = [
     "MAX_TABLES",
@@ -40,6 +45,7 @@ __all__ = [
 Action = Literal["fold", "check", "call"] | int
 """A number is a raise to that total."""
 News = Hello | HandEnd | Fault | MatchEnd
+_Cards = tuple[int, ...]
 
 
 class Request(Act, tag="act"):
@@ -63,6 +69,40 @@ class Request(Act, tag="act"):
             return "call"
         return int(min(max(total, self.min_raise_to), self.max_raise_to))
 
+    def strength(self, hole: Iterable[str] | None = None) -> int:
+        """How your cards, or `hole`, rank on the board so far. Higher is better."""
+        from referee.cards.evaluator import strength
+
+        cards = _numbers(self.hole if hole is None else hole)
+        return strength(_ranking(self.hello), cards, _numbers(self.board))
+
+    def category(self) -> "Category":
+        """What you hold so far, such as `Category.TWO_PAIR`."""
+        from referee.cards.evaluator import category
+
+        return category(_ranking(self.hello), self.strength())
+
+    def describe(self) -> str:
+        """What you hold so far, such as "two pair, aces and sixes"."""
+        from referee.cards.evaluator import describe
+
+        return describe(_ranking(self.hello), _numbers(self.hole), _numbers(self.board))
+
+    def equity(self, samples: int = 500) -> float:
+        """Your share of the pot, from 0 to 1, if all who are still in held random cards to the end.
+
+        Open cards are taken into account. The same cards always give the same estimate.
+        """
+        holes, dead = [_numbers(self.hole)], []
+        for seat, folded in enumerate(self.folded):
+            shown = self.up[seat] if self.up else []
+            if folded:
+                dead += shown
+            elif seat != self.seat:
+                holes.append(_numbers(shown))
+        ranking = _ranking(self.hello)
+        return _equity(ranking, tuple(holes), _numbers(self.board), _numbers(dead), samples)
+
     def dice(self) -> "Random":
         """Dice that fall the same way whenever this point of this hand is played."""
         from random import Random
@@ -70,19 +110,38 @@ class Request(Act, tag="act"):
         return Random(self.hello.rng_seed << 96 | self.hand << 32 | len(self.history))
 
 
+def _ranking(hello: Hello) -> Ranking:
+    return VARIANTS[hello.game.variant].ranking
+
+
+def _numbers(cards: Iterable[str]) -> _Cards:
+    return tuple(sorted([NUMBERS[card] for card in cards]))
+
+
+@lru_cache(maxsize=1 << 14)
+def _equity(
+    ranking: Ranking, holes: tuple[_Cards, ...], board: _Cards, dead: _Cards, samples: int
+) -> float:
+    from referee.cards.equity import equities
+
+    return equities(ranking, holes, board, dead=dead, samples=samples).shares[0]
+
+
 def play(
     decide: Callable[[Request], Action],
     *,
     tables: int = 1,
     observe: Callable[[News], None] | None = None,
+    preload: bool = False,
 ) -> None:
     """Answer each request with `decide` until the match ends.
 
     `tables` is how many hands may be in play at once: raise it if `decide` keeps no state.
     `observe` gets every other message. It sees the `hello` while the start-up clock still runs.
+    `preload` loads what `Request.equity` needs on that clock too, and not in a decision.
     From here on, whatever the process prints goes to stderr.
     """
-    play_batches(lambda requests: map(decide, requests), tables=tables, observe=observe)
+    play_batches(partial(map, decide), tables=tables, observe=observe, preload=preload)
 
 
 def play_batches(
@@ -90,6 +149,7 @@ def play_batches(
     *,
     tables: int = MAX_TABLES,
     observe: Callable[[News], None] | None = None,
+    preload: bool = False,
 ) -> None:
     """As `play`, but `decide` gets all the waiting requests and gives an action for each."""
     replies = _take_stdout()
@@ -105,6 +165,8 @@ def play_batches(
                 observe(message)
             if isinstance(message, Hello):
                 hello, patience = message, message.clock.action_ms / 1000 / 10
+                if preload:
+                    _equity(_ranking(hello), ((), ()), (), (), 1)
                 replies.write(b'{"type":"ready","tables":%d}\n' % tables)
         if requests:
             flushed = time.monotonic()
@@ -149,11 +211,11 @@ def _waiting_messages(*, skip_hand_ends: bool) -> Iterator[list[Request | News]]
 
 
 def _reply(request: Request, action: Action) -> bytes:
-    if action in ("fold", "check", "call"):
-        return f'{{"id":{request.id},"action":"{action}"}}\n'.encode()
-    try:
-        return b'{"id":%d,"action":"raise","to":%d}\n' % (request.id, index(action))  # type: ignore[arg-type]
-    except TypeError:
-        raise TypeError(
-            f"{action!r} is no action: return 'fold', 'check', 'call' or request.raise_to(total)"
-        ) from None
+    if isinstance(action, str):
+        if action in ("fold", "check", "call"):
+            return f'{{"id":{request.id},"action":"{action}"}}\n'.encode()
+    elif hasattr(action, "__index__"):
+        return b'{"id":%d,"action":"raise","to":%d}\n' % (request.id, action)
+    raise TypeError(
+        f"{action!r} is no action: return 'fold', 'check', 'call' or request.raise_to(total)"
+    )

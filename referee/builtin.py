@@ -4,6 +4,7 @@ None keeps any state, and their dice depend on the hand alone, so a match gives 
 however many are in flight and wherever it was resumed.
 """
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -32,7 +33,21 @@ def maniac(request: Request) -> Action:
 
 def rater(request: Request) -> Action:
     """Rates its hand on every street, and bets by that rating and the pot odds."""
-    return caller(request)
+    equity = request.equity(samples=200)
+    rating: float = equity ** (1 / request.opponents)  # As if against one opponent.
+    raises = [event for event in request.history if event.action == "raise"]
+    on_this_street = sum(event.street == request.street for event in raises)
+    if "raise" in request.legal:
+        if rating > min(0.58 + 0.12 * on_this_street, 0.95):
+            return _raise_by_pot(request, rating)
+        if not raises and request.opponents == 1 and request.dice().random() < 0.1:
+            return _raise_by_pot(request, 0.6)
+    if "fold" not in request.legal:
+        return caller(request)
+    # Those who raise tend to hold better than the random cards that the equity assumes.
+    warnings = min(sum(event.seat != request.seat for event in raises), 3)
+    pot_odds = request.to_call / (request.pot + request.to_call)
+    return "call" if equity * rating ** (0.15 * warnings) > pot_odds else "fold"
 
 
 def _raise_by_pot(request: Request, share: float) -> Action:
@@ -49,4 +64,6 @@ if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
         print(f"usage: python -m referee.builtin {'|'.join(NAMES)}", file=sys.stderr)
         sys.exit(2)
-    play(_BOTS[sys.argv[1]], tables=MAX_TABLES)
+    # Left alone, importing numpy starts a thread for each core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    play(_BOTS[sys.argv[1]], tables=MAX_TABLES, preload=sys.argv[1] == "rater")
