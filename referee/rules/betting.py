@@ -77,7 +77,8 @@ class State(Struct, eq=False, gc=False):
             raise IllegalMove(f"cannot {move} with {self.to_call} to call")
         if move == "fold":
             return self.after_leaving()
-        state = self._paid("bring_in" if self.bringing_in else move, self.to_call)
+        brings_in = self.setup.bring_in and self.to_call and not any(self.bets)
+        state = self._paid("bring_in" if brings_in else move, self.to_call)
         state.acted_at = (*self.acted_at[: self.actor], self.high, *self.acted_at[self.actor + 1 :])
         state._pass_turn(self.waiting[1:])
         return state
@@ -153,7 +154,8 @@ class State(Struct, eq=False, gc=False):
         if len(waiting) == 1 and self.bets[waiting[0]] >= max(self.bets):
             waiting = []
         if waiting and self.street == 0 and self.setup.bring_in:
-            self.bringing_in = True
+            # If the low card is all-in for the ante, the others may bring it in but need not.
+            self.bringing_in = waiting[0] == first
             self.high = self.setup.bring_in
         self._pass_turn(tuple(waiting))
 

@@ -54,7 +54,9 @@ class Game(Struct, frozen=True):
         else:
             blinds, big_blind = [big, self.straddle], 0
         antes = [self.ante] * players
-        antes[big_blind] += self.big_blind_ante
+        if self.big_blind_ante:  # A stack that cannot cover both pays the blind first.
+            spare = max(stacks[big_blind] - self.ante - big, 0)
+            antes[big_blind] += min(self.big_blind_ante, spare)
         fixed = self.betting == "fixed-limit"
         return Setup(
             self.variant,

@@ -167,7 +167,9 @@ class _Composer:
                     f"{quote(key.value)} is given twice, first at {own[key.value].place}"
                 )
             below = keys if key.value == _MERGE else (*keys, key.value[:60])
-            own[key.value] = replace(self._node(next(self._events), below, depth), place=key.place)
+            value = next(self._events)
+            assert isinstance(value, yaml.NodeEvent)
+            own[key.value] = replace(self._node(value, below, depth), place=key.place)
         merge = own.pop(_MERGE, Node([]))
         for source in merge.value if isinstance(merge.value, list) else [merge]:
             if not isinstance(source.value, dict):

@@ -45,7 +45,7 @@ def make_plan(node: Node, base: Path, hidden: tuple[Path, ...]) -> Plan:
         seed=keys.seed or fresh_seed(),
         game=game,
         format=keys.format,
-        hands=_hands(keys, node, game),
+        hands=keys.hands or DEFAULT_HANDS,
         duplicate=not in_order and keys.duplicate is not False,
         tables=1 if in_order else None if keys.tables == "auto" else keys.tables,
         clock=_clock(keys.clock or spec.ClockKeys(), node.at("clock")),
@@ -88,8 +88,6 @@ def _game(match: spec.MatchFile, root: Node) -> Game:
     if keys.straddle:
         if variant.cards_open_betting:
             raise node.at("straddle").error(f"{keys.variant} has no blinds, so no straddle")
-        if levels:
-            raise node.at("straddle").error("cannot go with `levels`. Use `double_every`.")
         if keys.straddle < 2 * big or (betting == "fixed-limit" and keys.straddle != 2 * big):
             size = "exactly" if betting == "fixed-limit" else "at least"
             raise node.at("straddle").error(f"must be {size} two big blinds: {2 * big:,}")
@@ -177,19 +175,17 @@ def _check_freezeout(
         raise node.at("game", "stack").error(
             f"the winner would hold {chips:,} chips, and the most for one stack is {MAX_CHIPS:,}"
         )
-
-
-def _hands(keys: spec.MatchFile, node: Node, game: Game) -> int:
-    if not keys.double_every:
-        return keys.hands or DEFAULT_HANDS
-    largest = max(game.blinds[1], game.ante, game.big_blind_ante, game.straddle)
-    most = (MAX_CHIPS // largest).bit_length() * keys.double_every
-    if keys.hands and keys.hands > most:
-        raise node.at("hands").error(
-            f"doubling every {keys.double_every:,} hands takes the stakes past {MAX_CHIPS:,} chips "
-            f"after {most:,} hands. Ask for no more than that, or leave `hands` out."
+    big = game.blinds[1]
+    highest = max([game.straddle * level.blinds[1] // big for level in keys.levels], default=0)
+    if keys.double_every:
+        # The stakes stop doubling once the big blind is more than all the chips in play.
+        doublings = ((keys.hands or DEFAULT_HANDS) - 1) // keys.double_every
+        doublings = min(doublings, (chips // big).bit_length())
+        highest = max(big, game.ante, game.big_blind_ante, game.straddle) << doublings
+    if highest > MAX_CHIPS:
+        raise node.at("double_every" if keys.double_every else "levels").error(
+            f"the stakes would rise to {highest:,} chips, past the limit of {MAX_CHIPS:,}"
         )
-    return keys.hands or min(most, DEFAULT_HANDS)
 
 
 def _clock(keys: spec.ClockKeys, node: Node) -> TimeControl:
