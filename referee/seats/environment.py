@@ -47,7 +47,14 @@ def environment(program: Program, scratch: Path, *, building: bool) -> dict[str,
 
 
 def new_scratch() -> Path:
-    """A name that nobody can guess, in the one folder that holds all this user's scratch space.
+    """An empty folder, with a name that nobody can guess."""
+    scratch = scratch_root() / secrets.token_hex(12)
+    scratch.mkdir(mode=0o700)
+    return scratch
+
+
+def scratch_root() -> Path:
+    """The one folder that holds all this user's scratch space.
 
     Hiding that folder hides the scratch space of every other bot, earlier or later, in any run.
     It cannot be listed, even by a bot whose own folder lies around it.
@@ -60,4 +67,4 @@ def new_scratch() -> Path:
         raise CannotStart(f"cannot make {root} ({error.strerror}). Set TMPDIR elsewhere") from None
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & 0o077:
         raise CannotStart(f"{root} is not a private folder. Remove it, or set TMPDIR elsewhere")
-    return root / secrets.token_hex(12)
+    return root

@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -57,6 +58,8 @@ def command_of(program: Program) -> tuple[str, ...]:
 
 def resolve(program: Program, arguments: tuple[str, ...]) -> tuple[str, ...]:
     """`arguments` behind the bot's wrapper, with each program given by its full path."""
+    if program.broken:
+        raise CannotStart(program.broken)
     if not arguments or arguments[0].startswith("-"):
         raise CannotStart("the command must begin with a program, as in `run: python3 bot.py`")
     folder = folder_of(program)
@@ -147,7 +150,7 @@ def _candidates(program: Program, command: tuple[str, ...]) -> Iterator[Path]:
     executable, arguments = folder / command[0], command[1:]
     installed = "/" not in program.run[0] and executable.parent != folder
     if installed or in_container(program) or _INTERPRETER.fullmatch(executable.name):
-        options = dict(zip(arguments, arguments[1:], strict=False))
+        options = dict(pairwise(arguments))
         classes = options.get("-cp") or options.get("-classpath") or "."
         if module := options.get("-m", "").replace(".", "/"):
             yield from (folder / f"{module}.py", folder / module / "__main__.py")

@@ -1,17 +1,32 @@
-"""Building and starting bots. Each runs behind a keeper process, which leaves nothing behind."""
+"""Building and starting bots. Each runs behind a keeper process, which leaves nothing behind.
 
+A built-in bot is the referee's own code, and runs unconfined. So does a container command, which
+is there to do the confining itself.
+"""
+
+import os
+import platform
+import sys
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
-from msgspec import Struct
+import trio
 
+from referee.errors import UserError
+from referee.seats import landlock
+from referee.seats.access import DEVICES, Access, Surroundings
 from referee.seats.connection import CannotStart, Connection
-from referee.seats.environment import environment, new_scratch
+from referee.seats.environment import environment, new_scratch, scratch_root
 from referee.seats.hints import access_hint
-from referee.seats.identity import Identity, command_of, folder_of, identify, resolve
+from referee.seats.identity import Identity, command_of, folder_of, identify, in_container, resolve
+from referee.seats.keeper.family import remove
 from referee.seats.keeper.orders import Orders
 from referee.seats.process import Process
 from referee.seats.program import Program
+from referee.seats.stage import staged
+from referee.seats.syscall_numbers import MACHINES
+from referee.seats.syscalls import Network, make_filter
 
 __all__ = [
     "Identity",
@@ -23,38 +38,148 @@ __all__ = [
     "start",
 ]
 
-
-class Surroundings(Struct, frozen=True):
-    isolation: bool
-    hidden: tuple[Path, ...] = ()
-    bot_dirs: tuple[Path, ...] = ()
+BUILD_SECONDS = 600
+_DAC_OVERRIDE = 1 << 1
 
 
 def require_isolation(programs: Iterable[Program]) -> None:
-    pass
+    """Call it before a run with isolation on."""
+    for program in programs:
+        if _is_confined(program) and (obstacle := _obstacle(program)):
+            raise UserError(f"{program.name} {obstacle}")
 
 
 async def start(program: Program, surroundings: Surroundings, log: Path) -> Connection:
-    return await _open(program, command_of(program), log, False)
+    command = command_of(program)
+    if program.protocol == "acpc":
+        from referee.seats.acpc import HOST, bridged
+
+        return await bridged(
+            lambda port: _open(program, surroundings, log, (*command, HOST, str(port)), port=port),
+            log,
+        )
+    return await _open(program, surroundings, log, command)
 
 
 async def build(program: Program, surroundings: Surroundings, log: Path) -> None:
-    if program.build:
-        process = await _open(program, resolve(program, program.build), log, True)
-        ending = await process.close(600)
-        if not process.succeeded:
-            raise CannotStart(f"its build {ending}:\n{process.stderr_tail()}")
+    if not program.build:
+        return
+    command = resolve(program, program.build)
+    folder = folder_of(program).resolve()
+    protected: set[Path] = set()
+    if surroundings.isolation and _is_confined(program):
+        protected = Access(program, surroundings, scratch_root()).protected_in(folder)
+    try:
+        with staged(folder, protected) as stage:
+            command = tuple(_moved(part, folder_of(program), stage, protected) for part in command)
+            await _build(await _open(program, surroundings, log, command, build_in=stage), log)
+    except (OSError, RecursionError) as error:
+        raise CannotStart(f"it could not be built in {folder}: {error}") from None
 
 
-async def _open(program: Program, command: tuple[str, ...], log: Path, building: bool) -> Process:
+async def _build(process: Process, log: Path) -> None:
+    try:
+        process.end_input()
+        with trio.move_on_after(BUILD_SECONDS):
+            await process.wait()
+    finally:
+        ending = await process.close(0)
+    if not process.succeeded:
+        output = process.stderr_tail()
+        ending = f"took more than {BUILD_SECONDS} seconds" if process.killed else ending
+        parts = (f"its build {ending}. See {log}", output, access_hint(output))
+        raise CannotStart("\n".join(filter(None, parts)))
+
+
+def _moved(argument: str, folder: Path, stage: Path, protected: set[Path]) -> str:
+    """A build script finds its folder by its own path, which must then be the stand-in's."""
+    path = Path(argument)
+    if protected and path.is_relative_to(folder) and ".." not in path.parts:
+        return str(stage / path.relative_to(folder))
+    return argument
+
+
+async def _open(
+    program: Program,
+    surroundings: Surroundings,
+    log: Path,
+    command: tuple[str, ...],
+    *,
+    port: int | None = None,
+    build_in: Path | None = None,
+) -> Process:
+    building = build_in is not None
+    confined = surroundings.isolation and _is_confined(program)
+    if confined and (obstacle := _obstacle(program)):
+        raise CannotStart(f"it {obstacle}")
     scratch = new_scratch()
+    memory = None if building else program.memory
     orders = Orders(
         command=command,
-        folder=str(folder_of(program)),
-        scratch=str(scratch),
+        folder=str(build_in or folder_of(program)),
         env=environment(program, scratch, building=building),
-        memory=program.memory,
-        reservable=None,
+        scratch=str(scratch),
+        memory=memory or (_default_memory() if confined else None),
+        reservable=memory and memory + _untouched_allowance(),
+        log_stdout=building or port is not None,
         ruleset=None,
     )
-    return await Process.open(orders, log, log_stdout=building)
+    try:
+        with ExitStack() as until_started:
+            if confined:
+                access = Access(program, surroundings, scratch.parent)
+                _confine(orders, until_started, program, access, port, build_in)
+            return await Process.open(orders, log)
+    except BaseException:
+        remove(str(scratch))
+        raise
+
+
+def _confine(
+    orders: Orders,
+    until_started: ExitStack,
+    program: Program,
+    access: Access,
+    port: int | None,
+    build_in: Path | None,
+) -> None:
+    orders.writable = (orders.scratch, *access.granted(), *([str(build_in)] if build_in else []))
+    rights = [(path, landlock.READ) for path in access.readable()]
+    rights += [(path, landlock.READ_DIR) for path in access.listable()]
+    rights += [(path, landlock.WRITE) for path in (*orders.writable, *DEVICES)]
+    network: Network = "any" if program.network else "dealer" if port else "none"
+    abi = landlock.version()
+    orders.ruleset = until_started.enter_context(
+        landlock.ruleset(abi, rights, port if network == "dealer" else None)
+    )
+    rules = make_filter(platform.machine(), abi, network, building=build_in is not None)
+    orders.filter, orders.supervised = rules.code, rules.supervised
+    orders.seccomp_call = rules.seccomp_call
+    # Root keeps one power, and only if it needs that to use folders unpacked as someone else's.
+    owners = {os.stat(path).st_uid for path in (str(access.own), *orders.writable)}
+    orders.capabilities = _DAC_OVERRIDE if owners != {os.geteuid()} else 0
+
+
+def _is_confined(program: Program) -> bool:
+    return not program.builtin and not in_container(program)
+
+
+def _obstacle(program: Program) -> str | None:
+    if sys.platform != "linux" or platform.machine() not in MACHINES or sys.maxsize < 2**32:
+        cause = "that needs 64-bit Linux on x86-64 or arm64"
+    elif not (abi := landlock.version()):
+        cause = "this kernel has no Landlock (Linux 5.13 and later), or it is switched off"
+    elif program.protocol == "acpc" and not program.network and abi < landlock.PORTS_SINCE:
+        cause = "before Linux 6.7 an ACPC bot cannot be kept to one port, and needs `network: true`"
+    else:
+        return None
+    return f"cannot be isolated here: {cause}. If you trust the bots, add --no-isolation"
+
+
+def _default_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+
+
+def _untouched_allowance() -> int:
+    """Runtimes reserve stacks and buffers for each core, and use little of them."""
+    return (256 + 64 * (os.cpu_count() or 1)) * 2**20

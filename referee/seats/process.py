@@ -44,18 +44,17 @@ class Process:
         """Whether it was still running when its grace ran out."""
         self._unread = self._tail = b""
         self._tails_owed = 0
-        self._keeper_done = self._closed = False
+        self._keeper_done = self._input_ended = self._closed = False
         self._ending: str | None = None
 
     @classmethod
-    async def open(cls, orders: Orders, log: Path, *, log_stdout: bool = False) -> Self:
+    async def open(cls, orders: Orders, log: Path) -> Self:
         """Fills in the orders' descriptors, but for the ruleset, which stays the caller's."""
         with ExitStack() as theirs, ExitStack() as ours:
             log.parent.mkdir(parents=True, exist_ok=True)
             orders.log = theirs.enter_context(log.open("a+b", buffering=0)).fileno()
             orders.stdin, requests = _pipe(theirs, ours)
-            replies, stdout = _pipe(ours, theirs)
-            orders.stdout = None if log_stdout else stdout
+            replies, orders.stdout = _pipe(ours, theirs)
             os.set_blocking(requests, False)
             os.set_blocking(replies, False)
             stream, keepers_stream = socket.socketpair()
@@ -94,10 +93,16 @@ class Process:
         own = [line for line in lines if not line.startswith("Picked up JAVA_TOOL_OPTIONS")]
         return "\n".join(own[-_TAIL_LINES:])
 
+    def end_input(self) -> None:
+        if not self._input_ended:
+            self._input_ended = True
+            trio.lowlevel.notify_closing(self.requests)
+            os.close(self.requests)
+
     async def close(self, grace: float) -> str:
         if not self._closed:
             self._closed = True
-            os.close(self.requests)
+            self.end_input()
             with trio.CancelScope(shield=True):
                 with trio.move_on_after(grace):
                     await self.wait()
@@ -138,6 +143,7 @@ class Process:
         await self._keeper.wait()
         self._keeper_done = True
         self._stream.close()
+        trio.lowlevel.notify_closing(self.replies)
         os.close(self.replies)
 
     def _hear(self) -> None:
@@ -181,16 +187,14 @@ class Process:
 
     def _outcome(self, code: int, limit: str | None) -> str:
         if limit:
-            return (
-                "was killed for using more than "
-                + {
-                    "memory": f"{(self._orders.memory or 0) // 2**20} MiB of memory (see `memory:`)",
-                    "processes": f"{family.MAX_PROCESSES} processes",
-                    "threads": f"{family.MAX_THREADS} threads",
-                    "scratch": f"{family.MAX_SCRATCH // 2**20} MiB, or {family.MAX_SCRATCH_FILES}"
-                    " files, of scratch space",
-                }[limit]
-            )
+            scratch = f"{family.MAX_SCRATCH >> 20} MiB or {family.MAX_SCRATCH_FILES} files"
+            limits = {
+                "memory": f"{(self._orders.memory or 0) >> 20} MiB of memory (see `memory:`)",
+                "processes": f"{family.MAX_PROCESSES} processes",
+                "threads": f"{family.MAX_THREADS} threads",
+                "scratch": f"{scratch} of scratch space",
+            }
+            return f"was killed for using more than {limits[limit]}"
         if code >= 0:
             return f"exited with status {code}"
         if code == -signal.SIGKILL and self.killed:

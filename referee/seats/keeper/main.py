@@ -1,6 +1,6 @@
 """A keeper's life: start the bot, tend it until it or the referee is done, and leave nothing.
 
-The keeper holds neither of the bot's pipes, so no request or reply passes through it.
+No request or reply passes through the keeper.
 """
 
 import _socket
@@ -70,7 +70,6 @@ class _Keeper:
 
     def run(self) -> tuple[object, ...]:
         try:
-            os.mkdir(self._orders.scratch, 0o700)
             ours, theirs = _socket.socketpair()
             bot = os.fork()
         except OSError as error:
@@ -95,7 +94,7 @@ class _Keeper:
         try:
             os.setsid()
             os.dup2(orders.stdin, 0)
-            os.dup2(self._bots_stderr if orders.stdout is None else orders.stdout, 1)
+            os.dup2(self._bots_stderr if orders.log_stdout else orders.stdout, 1)
             os.dup2(self._bots_stderr, 2)
             for inherited in (orders.stdin, orders.stdout, orders.log, orders.ruleset):
                 if inherited is not None:
@@ -122,9 +121,10 @@ class _Keeper:
     def _see_off(self, bot: int, child: _socket.socket) -> tuple[object, ...] | None:
         """Wait until the child has become the bot, or say why it has not."""
         orders = self._orders
-        for descriptor in (orders.stdin, orders.stdout, self._bots_stderr):
-            if descriptor is not None:
-                os.close(descriptor)
+        os.close(orders.stdin)
+        os.close(self._bots_stderr)
+        if not orders.log_stdout:
+            os.close(orders.stdout)
         if sys.platform == "linux" and orders.ruleset is not None:
             confine.allow_proc(orders.ruleset, bot)
         said = b""

@@ -17,11 +17,12 @@ class Orders(SimpleNamespace):
     folder: str
     env: dict[str, str]
     scratch: str
-    """For the keeper to make and to remove."""
+    """For the keeper to remove."""
 
     stdin: int
-    stdout: int | None
-    """None sends it to the log."""
+    stdout: int
+    log_stdout: bool
+    """The bot's stdout goes to the log instead, and the keeper holds `stdout` until it ends."""
     log: int
 
     memory: int | None
@@ -43,7 +44,7 @@ class Orders(SimpleNamespace):
 OWN_PID = b"\xfe\xca\xfe\x7f"
 
 
-def encode(message: object) -> bytes:
+def encode(message: tuple[object, ...] | dict[str, object]) -> bytes:
     return marshal.dumps(message).hex().encode() + b"\n"
 
 
