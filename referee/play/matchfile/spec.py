@@ -30,7 +30,7 @@ def _about(description: str) -> Meta:
 
 def _as_text(read: Callable[[str], object], otherwise: str) -> Meta:
     """A value that may be given as text for `read`, or as the JSON type `otherwise`."""
-    return Meta(extra={"read": read}, extra_json_schema={"type": [otherwise, "string"]})
+    return Meta(extra={"read": read}, extra_json_schema={"types": [otherwise, "string"]})
 
 
 Chips = Annotated[int, Meta(ge=0, le=MAX_CHIPS)]
