@@ -19,6 +19,8 @@ class Line(Struct, frozen=True, cache_hash=True, array_like=True, gc=False):
     button: int
     notes: tuple[tuple[int, str], ...]
     """Why the referee acted in a bot's place, by index in the outcome's steps."""
+    level: int = 0
+    """A freezeout's level of stakes, from 1."""
 
 
 class Batch(Struct):

@@ -72,7 +72,7 @@ def bad_reply(line: str, error: Exception, id: int) -> Problem:
     elif "action`" in str(error):
         fix = "`action` is fold, check, call or raise. An opening bet is a raise."
     else:
-        fix = f"Write one JSON object a line, and debug output to stderr ({error})."
+        fix = f"Write one JSON object a line, and debug output to stderr ({quote(str(error))})."
     return Problem("bad_reply", quote(line), _REPLY.format(id), fix)
 
 
@@ -123,5 +123,5 @@ def crash(ending: str, awaited: str, hint: str | None) -> Problem:
 
 
 def bad_ready(line: str, error: Exception) -> Problem:
-    fix = f"Answer `hello` with `ready` before anything else ({error})."
+    fix = f"Answer `hello` with `ready` before anything else ({quote(str(error))})."
     return Problem("bad_reply", quote(line), '{"type":"ready"}', fix)

@@ -4,6 +4,7 @@ Lines are taken only while a request is open, so what a line costs does not depe
 it came.
 """
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -52,7 +53,7 @@ class Exchange:
     """Requests that were sent together, until each has a choice."""
 
     def __init__(self, ids: range, given_up: set[float]) -> None:
-        self._ids = ids
+        self.ids = ids
         self._given_up = given_up
         """Earlier requests that were played without their reply, which may yet come."""
         self.open: dict[float, None] = dict.fromkeys(ids)
@@ -62,7 +63,7 @@ class Exchange:
 
     @property
     def choices(self) -> list[Choice]:
-        return [self._choices[id] for id in self._ids]
+        return [self._choices[id] for id in self.ids]
 
     def take(self, lines: deque[str]) -> int:
         """Use up lines until no request is open. Returns how many requests they closed."""
@@ -97,7 +98,7 @@ class Exchange:
             self._given_up.add(oldest)
             self._close(oldest, choice)
         else:
-            self._count(advice.unasked_reply(line, oldest, answered=0 < id < self._ids.stop))
+            self._count(advice.unasked_reply(line, oldest, answered=0 < id < self.ids.stop))
 
     def _close(self, id: float, choice: Choice) -> None:
         del self.open[id]
@@ -108,8 +109,8 @@ class Exchange:
         self.harmless[problem.kind] = first, count + 1
 
 
-def _id_in(line: str) -> float | None:
+def _id_in(line: str) -> float:
     try:
         return _decode_named(line).id
     except NOT_JSON:
-        return None
+        return math.nan

@@ -27,3 +27,18 @@ class FaultReport(Struct, frozen=True):
     fix: str
     stderr: str
     """The end of the bot's stderr."""
+
+    def text(self) -> str:
+        """It holds the bot's own words, which may be unsafe to show as they are."""
+        when = "at start-up" if self.hand is None else f"in hand {self.hand}"
+        parts = {
+            "came": self.came,
+            "expected": self.expected,
+            "fix": self.fix,
+            "stderr": self.stderr,
+        }
+        lines = [f"{self.bot}: {self.kind} {when}"]
+        for label, words in parts.items():
+            if words:
+                lines.append(f"  {label + ':':10}" + words.strip().replace("\n", "\n" + " " * 12))
+        return "\n".join(lines)

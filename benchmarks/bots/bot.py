@@ -1,0 +1,20 @@
+"""bot.py TABLES [SECONDS]: checks and calls in plain Python, after thinking for that long."""
+
+import json
+import sys
+import time
+
+tables = int(sys.argv[1])
+thinking = float(sys.argv[2]) if len(sys.argv) > 2 else 0
+
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "act":
+        if thinking:
+            done = time.process_time() + thinking
+            while time.process_time() < done:
+                pass
+        sys.stdout.write(json.dumps({"id": message["id"], "action": "call"}) + "\n")
+        sys.stdout.flush()
+    elif message["type"] == "hello":
+        print(json.dumps({"type": "ready", "tables": tables}), flush=True)

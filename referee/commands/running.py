@@ -1,0 +1,73 @@
+"""What the commands that play have in common: their options, and showing a run."""
+
+import gc
+import os
+import shlex
+import signal
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+import msgspec
+
+from referee.cards.seed import commitment
+from referee.play import run as runs
+from referee.play.plan import Plan
+from referee.text import printable
+
+F = TypeVar("F", bound=Callable[..., None])
+
+out = click.option(
+    "--out", type=click.Path(path_type=Path), metavar="DIR", help="The run folder [new, in runs/]."
+)
+jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use [all].")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+seed = click.option("--seed", metavar="TEXT", help="Fix the deals [a fresh secret].")
+no_isolation = click.option(
+    "--no-isolation",
+    "isolation",
+    flag_value=False,
+    default=None,
+    help="Let bots do all that you can. Only for bots that you trust.",
+)
+transcript = click.option(
+    "--transcript", is_flag=True, default=None, help="Log every line to and from each bot."
+)
+
+
+def start(plan: Plan, out: Path | None, jobs: int | None, as_json: bool) -> None:
+    folder = runs.prepare(plan, out)
+    note(f"Run folder: {shown(folder)}")
+    note(f"Seed's SHA-256: {commitment(plan.seed)}")
+    if plan.deals * plan.rotations != plan.hands:
+        note(f"Playing {plan.deals * plan.rotations:,} hands, so that every deal is whole.")
+    go_on(folder, jobs, as_json)
+
+
+def go_on(folder: Path, jobs: int | None, as_json: bool, *, changed_ok: bool = False) -> None:
+    from referee.commands import live, standings
+
+    gc.freeze()
+    for polite_end in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(polite_end) != signal.SIG_IGN:
+            signal.signal(polite_end, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        with live.watching() as watch:
+            results = runs.play(folder, jobs=jobs, watch=watch, changed_ok=changed_ok)
+    except KeyboardInterrupt:
+        note(f"Stopped. To go on: referee resume {shown(folder)}")
+        raise
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(results)))
+    else:
+        standings.show(results, folder)
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def shown(path: Path) -> str:
+    """The shorter way to type it."""
+    return shlex.quote(min(os.path.relpath(path), str(path), key=len))

@@ -1,0 +1,34 @@
+"""A match's cards and buttons, which follow from its seed."""
+
+import numpy as np
+
+from referee.cards.deck import Cards, top_cards
+from referee.cards.seed import derive, derive_number
+from referee.rules.variants import VARIANTS, VariantName
+
+
+def deal_cards(seed: str, name: VariantName, seats: int, deals: range) -> tuple[Cards, Cards]:
+    """Hole cards by deal, position and card; and boards by deal and card.
+
+    Each position has its own places in the deck, so a fold changes nobody else's cards.
+    """
+    variant = VARIANTS[name]
+    burns = seats * variant.hole_size() + variant.board_size() + len(variant.streets) - 1
+    burn = int(burns <= len(variant.ranking.deck))  # A full stud table needs those cards.
+    holes: list[list[int]] = [[] for _ in range(seats)]
+    board: list[int] = []
+    top = -burn
+    for street in variant.streets:
+        top += burn
+        for _ in range(street.closed + street.open):
+            for hole in holes:
+                hole.append(top)
+                top += 1
+        board += range(top, top + street.board)
+        top += street.board
+    cards = top_cards(derive(seed, "deck"), deals, variant.ranking.deck, top)
+    return cards[:, np.array(holes)], cards[:, np.array(board, np.intp)]
+
+
+def first_button(seed: str, seats: int) -> int:
+    return derive_number(seed, "button", seats)

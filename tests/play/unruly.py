@@ -1,0 +1,141 @@
+"""unruly.py HABIT TABLES [HAND]: checks and calls, but for one habit, shown once in that hand.
+
+Without a hand the habit shows at every request. Standard library only.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+
+habit, tables = sys.argv[1], int(sys.argv[2])
+when = int(sys.argv[3]) if len(sys.argv) > 3 else None
+
+
+def write(data):
+    sys.stdout.buffer.write(data if isinstance(data, bytes) else data.encode())
+    sys.stdout.buffer.flush()
+
+
+def reply(request, action="call", **more):
+    write(json.dumps({"id": request["id"], "action": action, **more}) + "\n")
+
+
+def forever(data, stream=write):
+    while True:
+        stream(data)
+
+
+def chatter(_):
+    while True:
+        write("# thinking\n")
+        time.sleep(0.02)
+
+
+def leave_children(request):
+    for leave in (os.getpid, os.setsid):
+        if os.fork() == 0:
+            leave()
+            print("child", os.getpid(), file=sys.stderr, flush=True)
+            time.sleep(60)
+            os._exit(0)
+    time.sleep(0.1)
+    os._exit(0)
+
+
+def raw(text):
+    return lambda request: write(text.replace(b"ID", b"%d" % request["id"]) + b"\n")
+
+
+def by_cards(request):
+    """Without state, and with every kind of action."""
+    dice = sum(map(ord, "".join(request["hole"] + request["board"]))) + len(request["history"])
+    if dice % 3 == 0 and "raise" in request["legal"]:
+        return reply(
+            request, "raise", to=min(request["min_raise_to"] + dice, request["max_raise_to"])
+        )
+    return reply(request, "fold" if dice % 7 == 1 else "call")
+
+
+def by_count(request):
+    """With state, so that it shows the order of its requests."""
+    time.sleep(os.urandom(1)[0] / 1e6)
+    reply(request, "fold" if request["id"] % 5 == 0 else "call")
+
+
+def erring(request):
+    if request["hand"] % 50 == 0:
+        return reply(request, "raise", to=1)
+    return by_cards(request)
+
+
+HABITS = {
+    "calls": reply,
+    "folds": lambda r: reply(r, "fold"),
+    "shoves": lambda r: reply(r, "raise", to=r["max_raise_to"]) if r["max_raise_to"] else reply(r),
+    "min_raises": lambda r: (
+        reply(r, "raise", to=r["min_raise_to"]) if r["min_raise_to"] else reply(r)
+    ),
+    "by_cards": by_cards,
+    "by_count": by_count,
+    "erring": erring,
+    "takes_1ms": lambda r: (time.sleep(0.001), reply(r)),
+    "takes_20ms": lambda r: (time.sleep(0.02), reply(r)),
+    "tells_cores": lambda r: (
+        time.sleep(0.1),
+        print("cores", len(os.sched_getaffinity(0)), file=sys.stderr, flush=True),
+        reply(r),
+    ),
+    "exits": lambda _: sys.exit("out of ideas"),
+    "is_killed": lambda _: os.kill(os.getpid(), signal.SIGKILL),
+    "closes_stdout": lambda _: (os.close(1), time.sleep(60)),
+    "leaves_children": leave_children,
+    "eats_memory": lambda _: [bytearray(b"x") * 2**24 for _ in range(64)],
+    "hangs": lambda _: time.sleep(60),
+    "ignores": lambda _: None,
+    "is_late": lambda r: (time.sleep(0.45), reply(r, "fold")),
+    "chatters": chatter,
+    "floods_stdout": lambda _: forever("spam\n" * 10_000),
+    "never_ends_its_line": lambda _: forever("x" * 10_000),
+    "floods_stderr": lambda r: (sys.stderr.write("noise\n" * 2_000_000), reply(r)),
+    "prints": lambda r: (write("debug\n\n"), reply(r)),
+    "answers_twice": lambda r: (reply(r), reply(r, "fold")),
+    "answers_unasked": lambda r: (reply({"id": 10**9}, "fold"), reply(r)),
+    "forgets_id": raw(b'{"action":"call"}'),
+    "breaks_utf8": raw(b'{"id":ID,"action":"call","note":"\xff"}'),
+    "nests": raw(b'{"id":ID,"action":"call","x":' + b"[" * 30_000 + b"]" * 30_000 + b"}"),
+    "sends_a_huge_integer": raw(b'{"id":ID,"action":"raise","to":' + b"9" * 5000 + b"}"),
+    "sends_a_huge_float": raw(b'{"id":ID,"action":"raise","to":1e999}'),
+    "sends_a_long_line": raw(b'{"id":ID,"action":"call","x":"' + b"x" * 70_000 + b'"}'),
+    "sends_escape_codes": raw(b'{"id":ID,"action":"\x1b[2J[bold]"}'),
+    "raises_too_little": lambda r: reply(r, "raise", to=1),
+    "raises_too_much": lambda r: reply(r, "raise", to=10**9),
+    "is_loose": raw(b' {"why":[1],"action":"call","to":null,"id":ID.0}\r'),
+}
+
+if habit == "never_ready":
+    time.sleep(60)
+if habit == "dies_at_start":
+    sys.exit("no strategy file")
+if habit == "starts_slowly":
+    time.sleep(0.7)
+
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        ready = json.dumps({"type": "ready", "tables": tables})
+        print(ready, flush=habit != "does_not_flush")
+        print("pid", os.getpid(), file=sys.stderr, flush=True)
+        if habit == "never_reads":
+            time.sleep(60)
+        for id in range(1, 10**6 if habit == "answers_blind" else 0):
+            reply({"id": id})
+    elif message["type"] == "match_end":
+        time.sleep(0.3 if habit == "has_last_words" else 0)
+        print("goodbye", file=sys.stderr, flush=True)
+    elif message["type"] == "act" and habit in HABITS and when in (None, message["hand"]):
+        when = when and -1
+        HABITS[habit](message)
+    elif message["type"] == "act":
+        reply(message)
