@@ -18,16 +18,27 @@ OWN_RULES = "referee"
 """The `_rules` field of a hand that was played here, and so gets no other rule book's leeway."""
 
 
-class Action(Struct, frozen=True, gc=False):
+class Action(Struct, frozen=True, cache_hash=True, gc=False):
     kind: ActionKind
     """A `call` may be a check. A `note` does nothing, and may carry a comment."""
     player: int = -1
     cards: tuple[str, ...] = ()
     """A `show` without any shows the cards that were dealt."""
     to: Amount = 0
+    """A raise's total on the street. A call with one leaves open if it is the cost or the total."""
     comment: str | None = None
     added: Amount | None = None
     """What a `call` or `bring_in` cost, where the history says so."""
+
+
+class Payout(Struct, gc=False):
+    """What a history says that a player took from one pot."""
+
+    pot: int
+    """From 1. Pot 0 is the uncalled bet."""
+    player: int
+    amount: Amount
+    best_five: tuple[str, ...] = ()
 
 
 class Hand(Struct):
@@ -44,3 +55,36 @@ class Hand(Struct):
     bring_in: Amount = 0
     fields: dict[str, Any] = {}
     """All that is optional, under its PHH key: `players`, `seats`, `hand`, `time`, `_rake`..."""
+    payouts: tuple[Payout, ...] = ()
+
+    @property
+    def own(self) -> bool:
+        return self.fields.get("_rules") == OWN_RULES
+
+    def who(self, player: int) -> str:
+        """A player, for a message."""
+        name = self.fields.get("players", ())[player : player + 1]
+        return f"p{player + 1} ({name[0]})" if any(name) else f"p{player + 1}"
+
+
+class Entry(Struct, gc=False):
+    """What a file has at one place: a hand, or the reason why none could be read."""
+
+    line: int
+    hand: Hand | None
+    problem: str = ""
+    number: int | str | None = None
+    """The hand's own number, if that much could be read."""
+
+
+class BadHand(Exception):
+    """A hand cannot be read, or breaks the rules. The text says why."""
+
+    def __init__(self, reason: str, action: int | None = None) -> None:
+        super().__init__(reason)
+        self.action = action
+        """Which of the hand's actions is at fault, if one is."""
+
+
+class Unsupported(BadHand):
+    """The hand may be sound, but the rules, or the format to be written, do not cover it."""

@@ -1,6 +1,4 @@
-"""PHH's names for games and actions. Poker.Hand JSON uses them too."""
-
-from referee.history.record import ActionKind
+"""PHH's names for games. Poker.Hand JSON uses them too."""
 
 GAMES = {
     "NT": ("holdem", "no-limit"),
@@ -19,13 +17,3 @@ CODES = {game: code for code, game in GAMES.items()}
 
 # Pot-limit hold'em has no code, but each such hand is also a legal one at no-limit.
 POT_LIMIT_HOLDEM = ("holdem", "pot-limit")
-
-VERBS: dict[ActionKind, str] = {
-    "fold": "f",
-    "call": "cc",
-    "raise": "cbr",
-    "bring_in": "pb",
-    "draw": "sd",
-    "show": "sm",
-    "muck": "sm",
-}

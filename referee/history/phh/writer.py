@@ -9,11 +9,12 @@ from functools import lru_cache
 from typing import Any
 
 from referee.history.form import BLANK, Blank, Form, make_form
-from referee.history.phh.codes import CODES, POT_LIMIT_HOLDEM, VERBS
-from referee.history.record import Action, Amount, Hand
+from referee.history.phh.actions import action_text
+from referee.history.phh.codes import CODES, POT_LIMIT_HOLDEM
+from referee.history.record import Hand
 
 _CLOCK = ("year", "month", "day", "time", "time_banks")
-_BLANKED = frozenset(("hand", *_CLOCK))
+_PLACED = frozenset(("hand", "_rules", *_CLOCK))
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
@@ -28,9 +29,12 @@ def form(hand: Hand) -> Form:
             text = f"{text} # {_quoted(action.comment)[1:-1]}".lstrip()
         actions.append(f'"{text}"')
     lines = [f"[{BLANK}]\n"]
+    if "_rules" in hand.fields:
+        # First, so that a hand of ours that is cut short is still known to need its results.
+        lines.append(_line("_rules", hand.fields["_rules"]))
     lines += [_line(key, value) for key, value in required_fields(hand).items()]
     lines.append(f"actions = [{', '.join(actions)}]\n")
-    lines += [_line(key, value) for key, value in hand.fields.items() if key not in _BLANKED]
+    lines += [_line(key, value) for key, value in hand.fields.items() if key not in _PLACED]
     if "hand" in hand.fields:
         lines.append(f"hand = {BLANK}\n")
         blanks.append("number")
@@ -76,26 +80,6 @@ def required_fields(hand: Hand) -> dict[str, Any]:
         fields["min_bet"] = hand.min_bet
     fields["starting_stacks"] = hand.starting_stacks
     return fields
-
-
-def action_text(action: Action, cards: str) -> str:
-    """The action without its comment, and with `cards` in place of its own."""
-    kind = action.kind
-    if kind == "hole":
-        return f"d dh p{action.player + 1} {cards}"
-    if kind == "board":
-        return f"d db {cards}"
-    if kind == "note":
-        return ""
-    if kind == "raise":
-        return f"p{action.player + 1} cbr {amount_text(action.to)}"
-    if kind == "show":
-        return f"p{action.player + 1} sm {cards or '-'}"
-    return f"p{action.player + 1} {VERBS[kind]} {cards}".rstrip(" ")
-
-
-def amount_text(amount: Amount) -> str:
-    return str(amount) if type(amount) is int else format(amount, "f")
 
 
 def _line(key: str, value: object) -> str:

@@ -1,0 +1,86 @@
+"""Which format a file is in, and the hands that it holds."""
+
+import importlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from referee.errors import UserError
+from referee.history.phh import reader as phh
+from referee.history.record import Entry, Hand
+from referee.history.source import Source, is_gzipped
+
+EXTENSIONS = {
+    ".phh": "phh",
+    ".phhs": "phhs",
+    ".xml": "xml",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".log": "acpc",
+    ".txt": "pokerstars",
+}
+# Each has `read(source)`, and is imported only for a file of its kind.
+_READERS = {
+    "phh": "phh.reader",
+    "phhs": "phh.reader",
+    "xml": "xml.reader",
+    "json": "pokerhand_json.reader",
+    "jsonl": "pokerhand_json.reader",
+    "acpc": "acpc.reader",
+}
+READABLE = tuple(_READERS)
+
+
+def format_of(path: Path) -> str | None:
+    return EXTENSIONS.get((path.with_suffix("") if is_gzipped(path) else path).suffix.lower())
+
+
+def readable_format(path: Path, given: str | None = None) -> str:
+    if not path.exists():
+        raise UserError(f"there is no file {path}")
+    name = given or format_of(path)
+    if name not in READABLE:
+        known = ", ".join(ending for ending, each in EXTENSIONS.items() if each in READABLE)
+        cause = "PokerStars text is written, never read" if name else "its format is not known"
+        raise UserError(f"cannot read {path}: {cause}; a history ends in {known}, or that and .gz")
+    return name
+
+
+def read_hands(path: Path, format: str | None = None) -> Iterator[Entry]:
+    """Every hand of a file, in order and in flat memory. A bad one is an entry with a problem."""
+    module = importlib.import_module(f"referee.history.{_READERS[readable_format(path, format)]}")
+    source, last = Source(path), None
+    for last in module.read(source):
+        yield last
+    yield from closing_entries(source, last.line if last else None)
+
+
+def closing_entries(source: Source, last_line: int | None) -> list[Entry]:
+    """What is left to say once a source is spent. `last_line` is None if it gave no entry."""
+    if source.damage:
+        return [Entry(last_line or 1, None, source.damage)]
+    if last_line is None:
+        raise UserError(f"{source.path} holds no hands")
+    return []
+
+
+def find_hand(path: Path, number: int) -> Hand:
+    """The hand of that number; or, if the file's hands have none, the one at that place."""
+    entries = read_hands(path)
+    first = next(entries)
+    if first.hand is not None and first.number is None:
+        found = first if number == 1 else None
+        found = found or next((e for place, e in enumerate(entries, 2) if place == number), None)
+    elif str(first.number) == str(number):
+        found = first
+    else:
+        if format_of(path) in ("phh", "phhs"):
+            mention = re.compile(rf"""hand["']?[ \t]*=[ \t]*["']?{number}\b""")
+            likely = (block for block in phh.blocks(Source(path)) if mention.search(block.text))
+            entries = (entry for block in likely for entry in phh.read_block(block))
+        found = next((entry for entry in entries if str(entry.number) == str(number)), None)
+    if found is None:
+        raise UserError(f"{path} has no hand {number}")
+    if found.hand is None:
+        raise UserError(f"{path}:{found.line}: hand {number} cannot be read: {found.problem}")
+    return found.hand

@@ -1,0 +1,305 @@
+"""A replayed hand's pots, paid by the rules and compared with what the record says.
+
+A hand of our own must match to the chip. In any other, tied winners may share the odd chips in
+any way or split them exactly, the rake may come from any pot, and `winnings` may count the
+uncalled bet. The outcome that is returned pays what the record paid.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import ceil, gcd
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from referee.cards.evaluator import best_five, strength
+from referee.cards.names import NUMBERS, UNKNOWN
+from referee.cards.ranking import Ranking
+from referee.history.fields import INFINITY
+from referee.history.record import Amount, BadHand, Hand
+from referee.history.units import ROUNDED_AT, Scale
+from referee.rules.betting import State
+from referee.rules.pots import Outcome, Pot, Winners, best_hands, build_pots, settle
+from referee.rules.variants import VARIANTS
+
+_UNSEEN, _MUCKED, _PAID = -1, -100, 1 << 30
+"""Strengths for hands that are not ranked by their cards."""
+
+
+class Cards(Struct, gc=False):
+    holes: list[tuple[str, ...]]
+    board: tuple[str, ...]
+    shown: dict[int, tuple[str, ...] | None]
+    """What each player turned up, in order. None is a muck."""
+
+
+class _Recorded(Struct, gc=False):
+    """In chips."""
+
+    finishing: list[int] | None
+    winnings: list[int] | None
+
+
+@lru_cache(maxsize=1 << 12)
+def _pots(state: State) -> list[Pot]:
+    return build_pots(state)
+
+
+@lru_cache(maxsize=1 << 12)
+def _settle(state: State, winners: Winners, rake: int) -> Outcome:
+    return settle(state, _pots(state), winners, rake)
+
+
+def unsettled(hand: Hand, state: State, scale: Scale, waiting: str) -> Outcome:
+    """For a record that stops early. Its finishing stacks can only be those of that moment."""
+    recorded = _recorded(hand, state, scale)
+    if hand.own or recorded.winnings or recorded.finishing not in (None, state.stacks):
+        raise BadHand(f"the hand has a result, but its actions stop while {waiting}")
+    return Outcome(state.setup, state.steps, state.street, (), None, (), tuple(state.stacks))
+
+
+def settled(hand: Hand, state: State, cards: Cards, scale: Scale) -> Outcome:
+    """For a record that goes on to the end. Unknown cards may still leave it without awards."""
+    pots, recorded = _pots(state), _recorded(hand, state, scale)
+    if len(pots[0].contenders) == 1:
+        winners, unseen = (pots[0].contenders,) * len(pots), []
+    else:
+        strengths = _strengths(hand, state, cards)
+        winners = best_hands(pots, strengths)
+        unseen = [player for player in pots[0].contenders if strengths[player] == _UNSEEN]
+    rake = scale.chips(hand.fields["_rake"]) if "_rake" in hand.fields else None
+    if rake and rake > (total := sum([pot.amount for pot in pots])):
+        raise BadHand(f"the rake is more than the {scale.text(total)} in the pots")
+
+    outcome = _settle(state, winners, rake or 0)
+    if (
+        unseen
+        or (recorded.finishing is not None and tuple(recorded.finishing) != outcome.finishing)
+        or (recorded.winnings is not None and recorded.winnings != outcome.winnings)
+        or (rake is None and "_rake_percentage" in hand.fields)
+    ):
+        if hand.own:
+            raise _mismatch(hand, recorded, outcome, scale)
+        takings, rake = _takings(hand, recorded, outcome, rake, scale)
+        if unseen:
+            outcome = _with_unseen(hand, state, cards, strengths, takings, rake, scale)
+        else:
+            outcome = _settle(state, winners, rake)
+            if takings is not None:
+                if not _is_fair(outcome, takings, scale):
+                    raise _mismatch(hand, recorded, outcome, scale)
+                outcome = _paying(outcome, takings)
+    if "_total_pot" in hand.fields or hand.payouts:
+        _check_pots(hand, outcome, pots, cards, scale)
+    return outcome
+
+
+def _recorded(hand: Hand, state: State, scale: Scale) -> _Recorded:
+    fields = hand.fields
+    finishing, winnings = fields.get("finishing_stacks"), fields.get("winnings")
+    if hand.own and (finishing is None or winnings is None):
+        raise BadHand("the hand lacks its results; is the file cut off?")
+    if finishing is not None and type(sum(finishing)) is not int:
+        if [n == INFINITY for n in finishing] != [n == INFINITY for n in hand.starting_stacks]:
+            raise BadHand("a stack must be known at both the start and the finish, or at neither")
+        finishing = None if INFINITY in finishing else [scale.chips(n) for n in finishing]
+    elif finishing is not None and scale.places:
+        finishing = [scale.chips(n) for n in finishing]
+    if "_results" in fields:
+        stacks = state.setup.stacks
+        ends = [n + scale.chips(net) for n, net in zip(stacks, fields["_results"], strict=True)]
+        if finishing not in (None, ends):
+            raise BadHand("`_results` and the finishing stacks disagree")
+        finishing = ends
+    if winnings is not None:
+        # Converters write zeros where a site's log does not say.
+        stated = any(winnings) or hand.own
+        winnings = [scale.chips(n) for n in winnings] if stated else None
+    return _Recorded(finishing, winnings)
+
+
+def _strengths(hand: Hand, state: State, cards: Cards) -> list[int]:
+    """A mucked hand loses to any other; of two, the one that was mucked later is left to win."""
+    strengths = [_UNSEEN] * len(cards.holes)
+    board = [NUMBERS[name] for name in cards.board if name != UNKNOWN]
+    for player in state.live:
+        hole = cards.holes[player]
+        if hand.own and (cards.shown.get(player) != hole or UNKNOWN in hole + cards.board):
+            raise BadHand(f"{hand.who(player)} reaches the showdown, but does not show in full")
+        if cards.shown.get(player, ()) is None:
+            strengths[player] = _MUCKED + list(cards.shown).index(player)
+        elif UNKNOWN not in hole and len(board) == len(cards.board):
+            numbers = [NUMBERS[name] for name in hole]
+            strengths[player] = strength(state.variant.ranking, numbers, board)
+    return strengths
+
+
+def _takings(
+    hand: Hand, recorded: _Recorded, outcome: Outcome, rake: int | None, scale: Scale
+) -> tuple[list[int] | None, int]:
+    """What the record says that each player took from the pots, and the rake that it shows."""
+    total = sum([award.pot.amount for award in outcome.awards])
+    takings, winnings = None, recorded.winnings
+    if recorded.finishing is not None:
+        ends = zip(recorded.finishing, outcome.finishing, outcome.winnings, strict=True)
+        takings = [stated - ours + won for stated, ours, won in ends]
+    if winnings is not None:
+        too_much = sum(winnings) > total - (rake or 0) + _slack(outcome, scale)
+        if outcome.uncalled and (too_much if takings is None else winnings != takings):
+            player, returned = outcome.uncalled
+            winnings = [n - returned * (p == player) for p, n in enumerate(winnings)]
+        if takings not in (None, winnings):
+            raise _mismatch(hand, recorded, outcome, scale)
+        takings = winnings
+    if rake is not None:
+        return takings, rake
+
+    short = None if takings is None else total - sum(takings)
+    if "_rake_percentage" in hand.fields:
+        due = total * min(hand.fields["_rake_percentage"], 1)
+        if hand.fields.get("_rake_cap"):
+            due = min(due, scale.chips(hand.fields["_rake_cap"]))
+        return takings, short if short is not None and 0 <= short <= ceil(due) else int(due)
+    # `winnings` are after the rake, so they show it. A finishing stack alone is just wrong.
+    shown = short is not None and winnings is not None and _slack(outcome, scale) < short
+    return takings, short if shown and short is not None and 2 * short <= total else 0
+
+
+def _slack(outcome: Outcome, scale: Scale) -> int:
+    """How far rounded results may be from adding up."""
+    tied = any(len(award.winners) > 2 for award in outcome.awards)
+    return len(outcome.finishing) if tied and scale.places == ROUNDED_AT else 0
+
+
+def _is_fair(outcome: Outcome, takings: Sequence[int], scale: Scale) -> bool:
+    slack = _slack(outcome, scale)
+    if abs(sum(takings) - sum(outcome.winnings)) > slack:
+        return False
+    rake = sum([award.rake for award in outcome.awards])
+    chip = gcd(rake, *takings, *[step.added for step in outcome.steps]) or 1
+    least, most = [-slack] * len(takings), [slack] * len(takings)
+    for award in outcome.awards:
+        ways = len(award.winners)
+        smallest = max(award.pot.amount - rake, 0)
+        largest = award.pot.amount if len(outcome.awards) > 1 else smallest
+        for player in award.winners:
+            least[player] += smallest // (ways * chip) * chip
+            most[player] += largest // ways + (ways - 1) * chip
+    return all(low <= n <= high for low, n, high in zip(least, takings, most, strict=True))
+
+
+def _paying(outcome: Outcome, takings: Sequence[int]) -> Outcome:
+    """`outcome`, with each winner's largest share moved to where the record has it."""
+    if sum(takings) != sum(outcome.winnings):
+        return outcome
+    shares = [dict(zip(award.winners, award.shares, strict=True)) for award in outcome.awards]
+    finishing = list(outcome.finishing)
+    for player, won in enumerate(outcome.winnings):
+        if more := takings[player] - won:
+            largest = max(shares, key=lambda pot: pot.get(player, -1))
+            if player not in largest or largest[player] + more < 0:
+                return outcome
+            largest[player] += more
+            finishing[player] += more
+    awards = [
+        replace(award, shares=tuple(paid.values()), rake=award.pot.amount - sum(paid.values()))
+        for award, paid in zip(outcome.awards, shares, strict=True)
+    ]
+    return replace(outcome, awards=tuple(awards), finishing=tuple(finishing))
+
+
+def _with_unseen(
+    hand: Hand,
+    state: State,
+    cards: Cards,
+    strengths: list[int],
+    takings: list[int] | None,
+    rake: int,
+    scale: Scale,
+) -> Outcome:
+    """A showdown with unknown cards: the record says who won, or else a shown hand does."""
+    pots = _pots(state)
+    if takings is not None:
+        # An unknown hand that was paid either beat the best known one, or tied with it.
+        for rank in (_PAID, max(strengths)):
+            guess = [rank if s == _UNSEEN and takings[p] else s for p, s in enumerate(strengths)]
+            outcome = _settle(state, best_hands(pots, guess), rake)
+            if _is_fair(outcome, takings, scale):
+                return _paying(outcome, takings)
+        for player, taken in enumerate(takings):
+            open_to = [pot.amount for pot in pots if _may_win(player, pot, strengths)]
+            if not 0 <= taken <= sum(open_to):
+                raise BadHand(f"{hand.who(player)} cannot have won {scale.text(taken)}")
+        if sum(takings) != (total := sum(outcome.winnings)):
+            paid = scale.text(sum(takings))
+            raise BadHand(f"the winners take {paid}, but the pots hold {scale.text(total)}")
+    else:
+        outcome = _settle(state, best_hands(pots, strengths), rake)
+        if all(_is_decided(pot, strengths, cards) for pot in pots):
+            return outcome
+    behind = [end - won for end, won in zip(outcome.finishing, outcome.winnings, strict=True)]
+    return replace(outcome, awards=(), finishing=tuple(behind))
+
+
+def _may_win(player: int, pot: Pot, strengths: list[int]) -> bool:
+    best = max([strengths[each] for each in pot.contenders])
+    return player in pot.contenders and strengths[player] in (_UNSEEN, best)
+
+
+def _is_decided(pot: Pot, strengths: list[int], cards: Cards) -> bool:
+    """Whether one hand is left, or the best known one was shown and the unknown ones kept back."""
+    left = [player for player in pot.contenders if strengths[player] >= _UNSEEN]
+    unseen = [player for player in left if strengths[player] == _UNSEEN]
+    if len(left) <= 1 or not unseen:
+        return True
+    best = max(left, key=strengths.__getitem__)
+    was_shown = UNKNOWN not in (cards.shown.get(best) or (UNKNOWN,))
+    return strengths[best] > _UNSEEN and was_shown and all(p in cards.shown for p in unseen)
+
+
+def _mismatch(hand: Hand, recorded: _Recorded, outcome: Outcome, scale: Scale) -> BadHand:
+    verb, stated, ours = "wins", recorded.winnings or [], outcome.winnings
+    if recorded.finishing is not None and tuple(recorded.finishing) != outcome.finishing:
+        verb, stated, ours = "finishes with", recorded.finishing, list(outcome.finishing)
+        if "finishing_stacks" not in hand.fields:
+            stacks = outcome.setup.stacks
+            verb, ours = "nets", outcome.net
+            stated = [end - stack for end, stack in zip(stated, stacks, strict=True)]
+    reasons = [
+        f"{hand.who(player)} {verb} {scale.text(right)}, not the recorded {scale.text(wrong)}"
+        for player, (wrong, right) in enumerate(zip(stated, ours, strict=True))
+        if wrong != right
+    ]
+    if sum(stated) < sum(ours) and not hand.own and not {"_rake", "winnings"} & hand.fields.keys():
+        reasons.append("a rake must be recorded, as `_rake` or in `winnings`")
+    return BadHand("; ".join(reasons))
+
+
+def _check_pots(
+    hand: Hand, outcome: Outcome, pots: Sequence[Pot], cards: Cards, scale: Scale
+) -> None:
+    """What only some formats say: the total pot, the uncalled bet, and each pot's winners."""
+    total, returned = sum([pot.amount for pot in pots]), outcome.uncalled or (-1, 0)
+    stated: Amount | None = hand.fields.get("_total_pot")
+    if stated is not None and scale.chips(stated) not in (total, total + returned[1]):
+        raise BadHand(f"the pots hold {scale.text(total)}, not the recorded {stated}")
+    paid = [
+        (number, player, share)
+        for number, award in enumerate(outcome.awards, 1)
+        for player, share in zip(award.winners, award.shares, strict=True)
+    ]
+    for payout in hand.payouts:
+        who, claim = hand.who(payout.player), (payout.player, scale.chips(payout.amount))
+        if payout.pot == 0 and claim != returned:
+            raise BadHand(f"{who} has no uncalled bet of {payout.amount}")
+        if payout.pot and hand.own and (payout.pot, *claim) not in paid:
+            raise BadHand(f"{who} does not take {payout.amount} from pot {payout.pot}")
+        held = cards.holes[payout.player] + cards.board
+        if payout.best_five and UNKNOWN not in held and outcome.showdown:
+            ranking = VARIANTS[outcome.setup.variant].ranking
+            hole = [NUMBERS[name] for name in cards.holes[payout.player]]
+            best = best_five(ranking, hole, [NUMBERS[name] for name in cards.board])
+            five = [NUMBERS[name] for name in set(payout.best_five).intersection(held)]
+            plain = Ranking.HIGH if ranking is Ranking.OMAHA else ranking
+            if len(payout.best_five) != 5 or strength(plain, five) != strength(plain, best):
+                raise BadHand(f"{''.join(payout.best_five)} is not the best five of {who}")

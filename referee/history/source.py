@@ -1,0 +1,43 @@
+"""A history's bytes, gzipped or not, a piece at a time."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from referee.errors import UserError
+
+CHUNK = 1 << 18
+MAX_HAND_BYTES = 4 << 20
+TOO_LONG = f"no hand ends within {MAX_HAND_BYTES >> 20} MB of here, so the rest was not read"
+NOT_UTF8 = "the text is not UTF-8; save the file as UTF-8"
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+class Source:
+    """A damaged gzip gives what it can, as if the file ended there, and then has a `damage`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.damage: str | None = None
+
+    def chunks(self) -> Iterator[bytes]:
+        try:
+            with gzip.open(self.path) if is_gzipped(self.path) else open(self.path, "rb") as file:
+                # `read` would drop what it had gathered on meeting the damage.
+                while chunk := file.read1(CHUNK):
+                    yield chunk
+        except EOFError:
+            self.damage = "the file is cut off: its gzip stream stops short"
+        except (gzip.BadGzipFile, zlib.error) as error:
+            self.damage = f"the file is not sound gzip: {error}"
+        except OSError as error:
+            raise UserError(f"cannot read {self.path}: {error.strerror}") from None
+
+    def texts(self) -> Iterator[str]:
+        """Bytes that are not UTF-8 come as lone surrogates, so that they spoil only their hand."""
+        return codecs.iterdecode(self.chunks(), "utf-8-sig", errors="surrogateescape")

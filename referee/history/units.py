@@ -1,0 +1,109 @@
+"""A record's amounts as the whole chips that the rules count in.
+
+The unit is the largest power of ten, up to 1, in which every amount is whole. Results that are
+finer than a millionth, such as a third of a pot, are rounded.
+"""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import cast
+
+from msgspec import Struct
+
+from referee.history.fields import INFINITY
+from referee.history.record import Amount, BadHand, Hand, Unsupported
+from referee.rules.game import FIXED_LIMIT_CAP, MAX_BETS_A_STREET
+from referee.rules.setup import Setup
+from referee.rules.variants import VARIANTS, Betting, VariantName
+
+MAX_PLACES = 8
+ROUNDED_AT = 6
+NO_CAP = 1 << 30
+_STUD_SEATS_ELSEWHERE = 8
+_RESULTS = ("finishing_stacks", "winnings", "_results")
+
+
+class Scale(Struct, frozen=True, cache_hash=True, gc=False):
+    places: int
+
+    @property
+    def unit(self) -> Amount:
+        return Decimal(1).scaleb(-self.places) if self.places else 1
+
+    def chips(self, amount: Amount) -> int:
+        return round(amount * 10**self.places)
+
+    def text(self, chips: int) -> str:
+        """For a message."""
+        return f"{Decimal(chips).scaleb(-self.places):f}"
+
+
+WHOLE = Scale(0)
+
+
+def whole_setup(hand: Hand) -> tuple[Setup, Scale]:
+    """An unknown stack becomes one that no bet of the hand comes near."""
+    variant, betting = _game(hand)
+    fields, count = hand.fields, len(hand.starting_stacks)
+    amounts = [*hand.starting_stacks, *hand.antes, *hand.blinds]
+    amounts += (hand.min_bet, hand.big_bet, hand.bring_in)
+    played = [action.to for action in hand.actions]
+    played.append(fields.get("_rake", 0))
+    results = [amount for key in _RESULTS if key in fields for amount in fields[key]]
+    scale, chips = WHOLE, cast("list[int]", amounts)
+    if type(sum(amounts) + sum(played) + sum(results)) is not int:
+        places = _places(amounts + played)
+        if places > MAX_PLACES:
+            raise BadHand(f"an amount may have at most {MAX_PLACES} decimal places")
+        scale = Scale(max(places, _places(round(r, ROUNDED_AT) for r in results if r != INFINITY)))
+        deep = 1000 * 10 ** len(str(int(max(n for n in amounts + played if n != INFINITY))))
+        chips = [scale.chips(deep if amount == INFINITY else amount) for amount in amounts]
+
+    cap = NO_CAP
+    if hand.own:
+        cap = FIXED_LIMIT_CAP if betting == "fixed-limit" else MAX_BETS_A_STREET
+    # Without antes it makes no difference, and a match's own setups have it on.
+    trimming = fields.get("ante_trimming_status", False) or not any(hand.antes)
+    stacks, antes, blinds = chips[:count], chips[count : 2 * count], chips[2 * count : -3]
+    min_bet, big_bet, bring_in = chips[-3:]
+    setup = Setup(
+        variant,
+        betting,
+        (*stacks,),
+        (*antes,),
+        (*blinds,),
+        min_bet,
+        cap,
+        big_bet,
+        bring_in,
+        trimming,
+    )
+    return setup, scale
+
+
+def _game(hand: Hand) -> tuple[VariantName, Betting]:
+    name, betting = cast("VariantName", hand.variant), cast("Betting", hand.betting)
+    variant = VARIANTS.get(name)
+    if variant is None:
+        raise Unsupported(name)
+    if betting not in variant.bettings:
+        raise Unsupported(f"{betting} {name}")
+    if variant.cards_open_betting:
+        if any(hand.blinds) or not hand.bring_in:
+            raise BadHand(f"{name} has a bring-in and no blinds")
+        seats = variant.max_seats if hand.own else _STUD_SEATS_ELSEWHERE
+        if len(hand.starting_stacks) > seats:
+            raise BadHand(f"{name} has at most {seats} players")
+    elif hand.bring_in:
+        raise BadHand(f"{name} has no bring-in")
+    return name, betting
+
+
+def _places(amounts: Iterable[Amount]) -> int:
+    return max([_places_of(amount) for amount in amounts if type(amount) is not int], default=0)
+
+
+@lru_cache(maxsize=1 << 12)
+def _places_of(amount: Decimal) -> int:
+    return len(format(amount, "f").partition(".")[2].rstrip("0"))
