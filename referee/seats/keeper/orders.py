@@ -44,8 +44,8 @@ class Orders(SimpleNamespace):
 OWN_PID = b"\xfe\xca\xfe\x7f"
 
 
-def encode(message: tuple[object, ...] | dict[str, object]) -> bytes:
-    return marshal.dumps(message).hex().encode() + b"\n"
+def encode(message: object) -> bytes:
+    return marshal.dumps(message).hex().encode() + b"\n"  # type: ignore[arg-type]
 
 
 def decode(line: bytes) -> object:
