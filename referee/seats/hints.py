@@ -5,7 +5,7 @@ import re
 _REFUSED = r"permission denied|not permitted|EACCES|EPERM|AccessDenied|PermissionError"
 _HINTS = (
     (
-        r"MemoryError|out of memory|bad_alloc|cannot allocate memory|memory allocation of"
+        r"`memory:`|MemoryError|out of memory|bad_alloc|cannot allocate memory|memory allocation of"
         r"|allocation failed|insufficient memory|not reserve enough space|unable to allocate",
         "It ran out of memory. The organiser can raise `memory:` for this bot in the match file.",
     ),

@@ -283,7 +283,7 @@ class Seat:
 
     async def _crashed(self, awaited: str) -> Problem:
         ending = await self._discard(_LAST_WORDS)
-        return advice.crash(ending, awaited, launch.access_hint(self._last_stderr))
+        return advice.crash(ending, awaited, launch.access_hint(f"{self._last_stderr}\n{ending}"))
 
     async def _lose(self) -> None:
         self._failures += 1

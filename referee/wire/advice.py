@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from referee.rules.betting import State
 from referee.wire.faults import FaultKind
-from referee.wire.framing import MAX_LINE, Overlong
+from referee.wire.framing import MAX_LINE, is_overlong
 
 _QUOTED = 300
 _REPLY = 'one line such as {{"id":{},"action":"call"}}'
@@ -57,7 +57,7 @@ def stray_output(line: str) -> Problem:
 
 
 def bad_reply(line: str, error: Exception, id: int) -> Problem:
-    if isinstance(line, Overlong):
+    if is_overlong(line):
         fix = f"End each reply with a newline, and keep it under {MAX_LINE:,} bytes."
     elif isinstance(error, UnicodeError):
         fix = "Write UTF-8."

@@ -12,7 +12,7 @@ import msgspec
 
 from referee.wire import advice
 from referee.wire.advice import Problem
-from referee.wire.framing import Overlong
+from referee.wire.framing import is_overlong
 from referee.wire.messages import Ready, Reply
 
 Choice = str | int | float | Problem
@@ -46,7 +46,7 @@ def choices_in_order(lines: Sequence[str], last_id: int) -> list[Choice] | None:
 
 
 def is_stray(line: str) -> bool:
-    return not line.lstrip().startswith("{") and not isinstance(line, Overlong)
+    return not line.lstrip().startswith("{") and not is_overlong(line)
 
 
 class Exchange:

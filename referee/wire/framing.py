@@ -4,10 +4,12 @@ MAX_LINE = 65536
 """In bytes, without the newline."""
 
 _KEPT = 200
+_CUT = "…\n"
+"""Ends what is kept of a line over the limit. No other line has a newline, nor is it JSON."""
 
 
-class Overlong(str):
-    """The start of a line that passed the limit. It is never valid JSON."""
+def is_overlong(line: str) -> bool:
+    return line.endswith(_CUT)
 
 
 class Framer:
@@ -41,6 +43,6 @@ class Framer:
         return [
             line.decode("utf-8", "surrogateescape")
             if len(line) <= MAX_LINE
-            else Overlong(line[:_KEPT].decode("utf-8", "replace") + "…")
+            else line[:_KEPT].decode("utf-8", "replace") + _CUT
             for line in lines
         ]

@@ -145,7 +145,7 @@ def test_a_late_reply_is_not_taken_for_the_next(tmp_path, tables):
 
 def test_answering_without_reading_cannot_fill_the_referee(tmp_path):
     result = play_against(tmp_path, "answers_blind", 256, hands=4000, game={"stack": 10**12})
-    assert "never read" in result.first_faults[-1].came
+    assert "never read" in result.first_faults[0].came
 
 
 def test_overruns_come_out_of_the_bank_which_never_goes_below_zero(tmp_path):

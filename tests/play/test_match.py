@@ -23,7 +23,7 @@ from tests.play.matches import (
     write_match,
 )
 
-XSD = etree.XMLSchema(file=Path(__file__).parents[2] / "protocol" / "pokerhands.xsd")
+XSD = Path(__file__).parents[2] / "protocol" / "pokerhands.xsd"
 BUILT_IN = [
     {"builtin": "random", "stack": 900},
     "builtin:rater",
@@ -71,7 +71,7 @@ def test_every_game_is_played_shown_and_recorded_rightly(tmp_path, game):
     assert sum(each.net for each in results.bots) == -sum(h.get("_rake", 0) for h in recorded)
 
     document = etree.parse(run / "hands.xml")
-    XSD.assertValid(document)
+    etree.XMLSchema(file=XSD).assertValid(document)
     for hand in document.getroot():
         paid = hand.xpath("sum(rounds//@amount) - sum(.//@uncalled)")
         assert paid == hand.xpath("sum(.//pot/@value) + .//pots/@rake")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from referee.wire.advice import Problem, flush_advice
 from referee.wire.clock import Clock
 from referee.wire.exchange import Exchange
-from referee.wire.framing import MAX_LINE, Overlong
+from referee.wire.framing import MAX_LINE, is_overlong
 from tests.wire.lines import check_any_bytes, lines_of
 
 PIECES = [b"\n", b"\r\n", b"{", b"}", b'{"id":1,', b'{"id":2,', b'"action":"call"}', b'"to":4e2']
@@ -26,7 +26,7 @@ def test_the_limit_on_a_line_is_exact(size):
     longest, over, after = lines_of(
         b"a" * MAX_LINE + b"\n" + b"b" * (MAX_LINE + 1) + b"\nc\n", size
     )
-    assert (len(longest), type(over), after) == (MAX_LINE, Overlong, "c")
+    assert (len(longest), is_overlong(over), after) == (MAX_LINE, True, "c")
 
 
 def call(id):
