@@ -1,3 +1,3 @@
 # Needs Go 1.19 or later.
-build: go build -buildvcs=false -o bot .
+build: go build -o bot .
 run: ./bot

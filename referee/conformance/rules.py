@@ -1,0 +1,87 @@
+"""The checks that are watched in every trial, and which of them a fault breaks."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from referee.rules.betting import State
+from referee.wire.exchange import NOT_JSON
+from referee.wire.framing import MAX_LINE, is_overlong
+
+Evidence = Literal["build", "launch", "ready", "reply", "raise"]
+
+LACKING: dict[Evidence, str] = {
+    "build": "nothing was built",
+    "launch": "it was not launched",
+    "ready": "it never answered `hello`",
+    "reply": "it gave no valid reply",
+    "raise": "it never raised",
+}
+
+
+class Rule(Struct, frozen=True):
+    name: str
+    about: str
+    needs: Evidence | None
+    """What must have been seen for an unbroken rule to count as kept."""
+    acpc: bool = False
+    """Whether it says anything about a bot behind the ACPC bridge."""
+
+
+RULES = (
+    Rule("start.entry", "The bot's settings can be used", None, acpc=True),
+    Rule("start.build", "Its `build:` succeeds", "build", acpc=True),
+    Rule("start.launch", "Its program exists and can be run", "launch", acpc=True),
+    Rule("hello.valid-ready", "Its `ready` fits the schema", "ready"),
+    Rule("process.stays-alive", "It runs until its input ends", "ready", acpc=True),
+    Rule("process.access", "It needs nothing that isolation refuses", "ready", acpc=True),
+    Rule("input.line-by-line", "It does not wait for the end of its input", "ready"),
+    Rule("output.flushed", "It flushes stdout after each line", "reply"),
+    Rule("output.newline", "It ends each line with a newline", "reply"),
+    Rule("output.replies-only", "Nothing but replies goes to stdout", "ready"),
+    Rule("output.utf-8", "It writes UTF-8", "reply"),
+    Rule("output.json", "Each line is one JSON object", "reply"),
+    Rule("output.line-limit", f"No line is over {MAX_LINE:,} bytes", "reply"),
+    Rule("reply.always", "It answers every request that it reads", "reply", acpc=True),
+    Rule("reply.once", "It answers each request once, and nothing else", "reply"),
+    Rule("reply.has-id", "Each reply has an `id`", "reply"),
+    Rule("reply.right-id", "The `id` is the request's", "reply"),
+    Rule("reply.action", "`action` is fold, check, call or raise", "reply", acpc=True),
+    Rule("reply.schema", "Each reply fits the schema", "reply"),
+    Rule("action.legal", "It checks only when there is nothing to call", "reply"),
+    Rule("raise.amount", "A raise has `to`, a whole number", "raise"),
+    Rule("raise.allowed", "It raises only when `legal` has it", "raise", acpc=True),
+    Rule("raise.minimum", "It raises to `min_raise_to` or more", "raise", acpc=True),
+    Rule("raise.maximum", "It raises to `max_raise_to` or less", "raise", acpc=True),
+    Rule("clock.in-time", "No decision runs out of time", "reply", acpc=True),
+    Rule("clock.pace", "Nine decisions in ten leave the bank alone", "reply", acpc=True),
+)
+
+
+def broken_by_line(line: str) -> str:
+    """`line` starts like a reply, but the referee's decoder refused it."""
+    if is_overlong(line):
+        return "output.line-limit"
+    try:
+        reply = msgspec.json.decode(line)
+    except UnicodeError:
+        return "output.utf-8"
+    except NOT_JSON:
+        return "output.json"
+    if "id" not in reply:
+        return "reply.has-id"
+    if type(reply["id"]) not in (int, float):
+        return "reply.right-id"
+    if reply.get("action") not in ("fold", "check", "call", "raise"):
+        return "reply.action"
+    return "raise.amount" if reply["action"] == "raise" else "reply.right-id"
+
+
+def broken_by_move(state: State, choice: str | float) -> str:
+    """`choice` is one that the rules refused."""
+    if isinstance(choice, str):
+        return "action.legal"
+    if state.min_to is None:
+        return "raise.allowed"
+    return "raise.minimum" if choice < state.min_to else "raise.maximum"
