@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from referee.seats.connection import CannotStart
-from referee.seats.environment import TOOLCHAIN_HOMES
+from referee.seats.environment import LIBRARY_PATHS, TOOLCHAIN_HOMES
 from referee.seats.identity import folder_of, search_path
 from referee.seats.program import Program
 
@@ -26,7 +26,7 @@ SECRETS = (
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc", "/sys")
-_TOOLCHAINS_AT_HOME = (".cargo", ".rustup", ".pyenv", ".local/lib")
+_TOOLCHAINS_AT_HOME = (".cargo", ".rustup", ".pyenv", ".local/lib", ".local/share/uv")
 
 
 class Surroundings(Struct, frozen=True):
@@ -48,19 +48,16 @@ class Access:
         self._hidden = hidden | _copies(hidden, self._others) | {scratch_root}
         self._hidden |= {_real(f"~/{name}") for name in SECRETS if _exists(f"~/{name}")}
 
-    def readable(self) -> list[str]:
-        """Files and whole folders."""
+    def readable(self) -> Iterator[tuple[str, bool]]:
+        """Each place, and whether all of it is open. If not, it may only be listed."""
         marks = dict.fromkeys((Path("/"), *self._toolchains(), self.own), True)
         marks |= dict.fromkeys((Path("/dev"), Path("/proc"), *self._others, *self._hidden), False)
         below: dict[Path, set[str]] = {}
         for path in marks:
             for step in (path, *path.parents)[:-1]:
                 below.setdefault(step.parent, set()).add(step.name)
-        return list(_open_parts(Path("/"), True, marks, below))
-
-    def listable(self) -> list[str]:
-        """Folders that may hold something hidden, but in which Python must find modules."""
-        return [str(path) for path in (self.own, _PACKAGE.parent) if path not in self._hidden]
+        yield from _open_parts(Path("/"), True, marks, below)
+        yield str(_PACKAGE.parent), False  # Python must list it to find `referee.bot`.
 
     def protected_in(self, folder: Path) -> set[Path]:
         """What lies in `folder`, or is `folder`, and must not be written."""
@@ -96,6 +93,8 @@ class Access:
         """What every bot needs, and so stays open even inside another bot's folder."""
         places = [*_SYSTEM, sys.prefix, sys.base_prefix, str(_PACKAGE)]
         places += [os.environ[name] for name in TOOLCHAIN_HOMES if os.environ.get(name)]
+        for name in LIBRARY_PATHS:
+            places += filter(os.path.isabs, os.environ.get(name, "").split(os.pathsep))
         places += [f"~/{name}" for name in _TOOLCHAINS_AT_HOME]
         for folder in filter(None, search_path(self._program).split(os.pathsep)):
             places += [folder, *([f"{folder}/.."] if _exists(f"{folder}/../lib") else [])]
@@ -113,15 +112,16 @@ class Access:
 
 def _open_parts(
     path: Path, is_open: bool, marks: dict[Path, bool], below: dict[Path, set[str]]
-) -> Iterator[str]:
+) -> Iterator[tuple[str, bool]]:
     """A folder with something shut in it is opened entry by entry."""
     is_open = marks.get(path, is_open)
     if is_open and not any(not mark and _is_in(other, path) for other, mark in marks.items()):
-        yield str(path)
+        yield str(path), True
         return
     marked = below.get(path, set())
     if is_open:
-        yield from (f"{path}/{name}" for name in _names(path) if name not in marked)
+        yield str(path), False
+        yield from ((f"{path}/{name}", True) for name in _names(path) if name not in marked)
     for name in marked:
         yield from _open_parts(path / name, is_open, marks, below)
 

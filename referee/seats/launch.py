@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import trio
+from msgspec.structs import replace
 
 from referee.errors import UserError
 from referee.seats import landlock
@@ -45,11 +46,12 @@ _DAC_OVERRIDE = 1 << 1
 def require_isolation(programs: Iterable[Program]) -> None:
     """Call it before a run with isolation on."""
     for program in programs:
-        if _is_confined(program) and (obstacle := _obstacle(program)):
+        if (program.build or _is_confined(program)) and (obstacle := _obstacle(program)):
             raise UserError(f"{program.name} {obstacle}")
 
 
 async def start(program: Program, surroundings: Surroundings, log: Path) -> Connection:
+    """Raises CannotStart. Its stderr is added to `log`."""
     command = command_of(program)
     if program.protocol == "acpc":
         from referee.seats.acpc import HOST, bridged
@@ -62,12 +64,14 @@ async def start(program: Program, surroundings: Surroundings, log: Path) -> Conn
 
 
 async def build(program: Program, surroundings: Surroundings, log: Path) -> None:
+    """Run `build:`, if there is one. It has no wrapper, so it is confined even for a container."""
     if not program.build:
         return
+    program = replace(program, wrapper=())
     command = resolve(program, program.build)
     folder = folder_of(program).resolve()
     protected: set[Path] = set()
-    if surroundings.isolation and _is_confined(program):
+    if surroundings.isolation:
         protected = Access(program, surroundings, scratch_root()).protected_in(folder)
     try:
         with staged(folder, protected) as stage:
@@ -144,8 +148,12 @@ def _confine(
     build_in: Path | None,
 ) -> None:
     orders.writable = (orders.scratch, *access.granted(), *([str(build_in)] if build_in else []))
-    rights = [(path, landlock.READ) for path in access.readable()]
-    rights += [(path, landlock.READ_DIR) for path in access.listable()]
+    readable = list(access.readable())
+    orders.listable = tuple(path for path, whole in readable if not whole)
+    rights = [(path, landlock.READ) for path, whole in readable if whole]
+    if str(access.own) in orders.listable:
+        # Java and Go list folders in a way that the keeper does not see.
+        rights.append((str(access.own), landlock.READ_DIR))
     rights += [(path, landlock.WRITE) for path in (*orders.writable, *DEVICES)]
     network: Network = "any" if program.network else "dealer" if port else "none"
     abi = landlock.version()

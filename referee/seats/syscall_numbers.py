@@ -2,6 +2,7 @@
 
 MACHINES = ("x86_64", "aarch64")
 AUDIT_ARCH = (0xC000003E, 0xC00000B7)
+O_DIRECTORY = (0o200000, 0o40000)
 NEWEST = 451
 """Later calls did not shape the filter. They look absent, and C libraries fall back."""
 

@@ -10,13 +10,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from referee.seats.keeper.orders import OWN_PID
-from referee.seats.syscall_numbers import AUDIT_ARCH, MACHINES, NEWEST, NUMBERS
+from referee.seats.keeper.orders import ALLOW, ASK_KEEPER, OFFER_KEEPER, OWN_PID
+from referee.seats.syscall_numbers import AUDIT_ARCH, MACHINES, NEWEST, NUMBERS, O_DIRECTORY
 
 Network = Literal["none", "dealer", "any"]
 """With "dealer" the bot may make TCP connections, and Landlock chooses the port."""
 
-ALLOW, ASK_KEEPER, KILL = 0x7FFF0000, 0x7FC00000, 0x80000000
+KILL = 0x80000000
 PRETEND = 0x00050000
 """Do nothing, and report success."""
 FORBID, DENY, ABSENT, UNSUPPORTED = (
@@ -25,6 +25,8 @@ FORBID, DENY, ABSENT, UNSUPPORTED = (
 
 _WORD = 0xFFFFFFFF
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
+_OPENING = (("open", 1), ("openat", 2))
+"""Each with the place of its flags."""
 _OWN_PID = int.from_bytes(OWN_PID, "little")
 
 
@@ -54,11 +56,16 @@ def make_filter(machine: str, landlock: int, network: Network, *, building: bool
     bodies: dict[str, bytes] = {}
     supervised = {}
     rules = [*_network(network), *_processes(landlock), *_files(landlock), *_channels(building)]
+    directory, path_only = O_DIRECTORY[column], 0o10000000
+    rules += [
+        (name, OFFER_KEEPER, Is(flags, directory, directory | path_only))
+        for name, flags in _OPENING
+    ]
     for names, fate, *tests in rules:
         for name in names.split():
             if NUMBERS[name][column] is not None:
                 bodies[name] = bodies.get(name, b"") + _branch(tests, fate)
-                if fate == ASK_KEEPER:
+                if fate in (ASK_KEEPER, OFFER_KEEPER):
                     supervised[numbers[name]] = name
 
     # 32-bit calls have other numbers, and would slip past every rule.
@@ -146,7 +153,7 @@ def _files(landlock: int) -> list[Rule]:
         rules += [("truncate", DENY), ("openat2", ABSENT)]
         rules += [
             (name, DENY, Is(flags, truncate | not_for_writing, truncate | access))
-            for name, flags in (("open", 1), ("openat", 2))
+            for name, flags in _OPENING
             for not_for_writing in (0, 3)
         ]
     return rules

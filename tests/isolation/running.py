@@ -16,6 +16,7 @@ from referee.seats import launch
 from referee.seats.program import Program
 
 PUPPET = (sys.executable, "-S", "-c", Path(__file__).with_name("puppet.py").read_text())
+PROJECT = Path(__file__).parents[2]
 PATIENCE = 60
 
 

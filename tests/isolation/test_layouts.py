@@ -11,7 +11,7 @@ from referee.errors import UserError
 from referee.seats import landlock, launch
 from referee.seats.connection import CannotStart
 from referee.seats.program import Program
-from tests.isolation.running import PUPPET, needs_isolation, write
+from tests.isolation.running import PROJECT, PUPPET, needs_isolation, write
 
 pytestmark = needs_isolation
 
@@ -36,6 +36,28 @@ def test_a_bot_inside_anothers_folder_reads_only_its_own(world):
     bot = world.start()
     assert reads(bot, world.alice / "own")
     assert not reads(bot, outer)
+
+
+def test_a_module_beside_the_bots_folders_can_be_imported(world):
+    write(world.root / "common.py", "answer = 42")
+    bot = world.start()
+    assert bot.do("sys.path.append('..'); import common; common.answer") == 42
+    bot.do("around = os.open('..', os.O_DIRECTORY); 0")
+    assert bot.refuses("os.open('match.yaml', os.O_RDONLY, dir_fd=around)")
+    assert bot.refuses("os.open('bob', os.O_DIRECTORY, dir_fd=around)")
+    assert bot.refuses("os.chmod(around, 0o777)")
+
+
+def test_isolation_holds_where_something_else_already_supervises(world):
+    code = (
+        "import os, pathlib, tests.isolation.running as r;"
+        "inner = r.World(pathlib.Path(os.environ['TMPDIR'])).start();"
+        "print(inner.do('os.listdir()'), inner.attempt('open(\"../match.yaml\")'),"
+        " inner.attempt('os.chmod(\"own\", 0)'))"
+    )
+    outer = world.start((sys.executable, "-c", code), env={"PYTHONPATH": str(PROJECT)})
+    said = outer.line() or outer.connection.stderr_tail()
+    assert said == "['own'] ('refused', 'EACCES') ('refused', 'ENOSYS')"
 
 
 def test_bots_share_a_folder(world):

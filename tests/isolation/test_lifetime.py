@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
@@ -13,11 +12,10 @@ import trio
 
 from referee.seats.keeper import family
 from referee.seats.keeper.log import MAX_LOG
-from tests.isolation.running import alive, eventually, needs_isolation
+from tests.isolation.running import PROJECT, alive, eventually, needs_isolation
 
 pytestmark = needs_isolation
 
-PROJECT = Path(__file__).parents[2]
 MIB = 2**20
 # One child stays. The other leaves the session, is orphaned, and ignores the polite signals.
 BREEDER = (
@@ -156,8 +154,13 @@ def forks(count, work):
         (forks(4, f"b'x' * 25 * {MIB}"), "64 MiB of memory"),
         (f"import mmap; m = mmap.mmap(-1, 100 * {MIB}); m.write(bytes(len(m)))", "64 MiB of"),
         (f"os.system('sleep 60 &' * {family.MAX_PROCESSES})", "processes"),
+        (
+            "import _thread; _thread.stack_size(2**16);"
+            f" [_thread.start_new_thread(time.sleep, (60,)) for _ in range({family.MAX_THREADS})]",
+            "threads",
+        ),
     ],
-    ids=["alone", "together", "shared", "processes"],
+    ids=["alone", "together", "shared", "processes", "threads"],
 )
 def test_a_bot_over_a_limit_is_killed(world, code, limit):
     bot = world.start(memory=64 * MIB if "MiB" in limit else None)

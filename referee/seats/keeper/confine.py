@@ -8,7 +8,7 @@ import struct
 
 from referee.seats.keeper.family import MAX_THREADS
 from referee.seats.keeper.kernel import READ, READ_FILE, allow, call
-from referee.seats.keeper.orders import OWN_PID, Orders
+from referee.seats.keeper.orders import ALLOW, OFFER_KEEPER, OWN_PID, Orders
 
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 1, 36, 38
 _RESTRICT_SELF = 446
@@ -61,19 +61,21 @@ def confine(orders: Orders, ruleset: int) -> int | None:
     call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     call("syscall", _RESTRICT_SELF, ruleset, 0)
 
-    code = ctypes.create_string_buffer(
-        orders.filter.replace(OWN_PID, struct.pack("I", os.getpid()))
-    )
-    program = struct.pack("HP", len(orders.filter) // 8, ctypes.addressof(code))
-    install = ("syscall", orders.seccomp_call, _SET_MODE_FILTER)
+    code = orders.filter.replace(OWN_PID, struct.pack("I", os.getpid()))
     try:
-        return call(*install, _SPEC_ALLOW | _NEW_LISTENER, program)
+        return _install(orders, code, _NEW_LISTENER)
     except OSError as error:
         if error.errno != errno.EBUSY:
             raise
     # Something around the referee already listens. The calls that the keeper would judge now fail.
-    call(*install, _SPEC_ALLOW, program)
+    _install(orders, code.replace(struct.pack("I", OFFER_KEEPER), struct.pack("I", ALLOW)), 0)
     return None
+
+
+def _install(orders: Orders, code: bytes, flags: int) -> int:
+    held = ctypes.create_string_buffer(code)
+    program = struct.pack("HP", len(code) // 8, ctypes.addressof(held))
+    return call("syscall", orders.seccomp_call, _SET_MODE_FILTER, _SPEC_ALLOW | flags, program)
 
 
 def _lower(which: int, value: int) -> None:

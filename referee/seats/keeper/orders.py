@@ -39,9 +39,14 @@ class Orders(SimpleNamespace):
     seccomp_call: int
     capabilities: int
     writable: tuple[str, ...]
+    listable: tuple[str, ...]
+    """Folders with something hidden in them. Landlock cannot let these alone be listed."""
 
 
 OWN_PID = b"\xfe\xca\xfe\x7f"
+ALLOW, ASK_KEEPER = 0x7FFF0000, 0x7FC00000
+OFFER_KEEPER = ASK_KEEPER | 1
+"""A filter's verdicts. The last is for a call that is safe without the keeper's help."""
 
 
 def encode(message: object) -> bytes:

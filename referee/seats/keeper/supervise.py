@@ -1,8 +1,8 @@
 """The keeper's answers to the system calls that neither Landlock nor a filter can judge.
 
 A call aimed at a process goes ahead if that process is the bot's own: the id is in a register, so
-it cannot change after the check. A call aimed at a file never goes ahead, since its path could.
-The keeper opens the file, checks where it really is, and makes the change itself.
+it cannot change after the check. A path can, so no check of one lets a call through: the keeper
+opens the file, looks where it really is, and does the work itself.
 """
 
 import ctypes
@@ -14,10 +14,9 @@ from referee.seats.keeper.family import is_descendant
 from referee.seats.keeper.kernel import call
 from referee.seats.keeper.orders import Orders
 
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 _GO_AHEAD = 1
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW = -100, 0x100
-_FILE_CALLS = ("chmod", "fchmod", "fchmodat", "utimensat")
 _TARGET_COMES_SECOND = ("getpriority", "setpriority", "ioprio_get", "ioprio_set")
 
 
@@ -28,46 +27,62 @@ def answer(listener: int, orders: Orders) -> None:
     except OSError:
         return  # The caller was interrupted, or has ended.
     ticket, caller, _, number, _, _, *arguments = struct.unpack("QIIiIQ6Q", request)
-    name, failure, flags = orders.supervised[number], 0, 0
+    name = orders.supervised[number]
+    if name in ("open", "chmod"):
+        arguments.insert(0, _AT_FDCWD)
+    elif name == "fchmod":
+        arguments.insert(1, 0)
+    result: int | None = None
+    failure = 0
     try:
-        if name in _FILE_CALLS:
+        if name.startswith("open"):
+            result = _lend_folder(listener, ticket, caller, arguments, orders.listable)
+        elif "chmod" in name or name == "utimensat":
             _change_file(name, caller, arguments, orders.writable)
-        elif _is_own_process(name, arguments):
-            flags = _GO_AHEAD
+            result = 0
         else:
-            failure = errno.EPERM
+            _require_own_process(name, arguments)
     except OSError as error:
-        failure = error.errno or errno.EPERM
-    except OverflowError:
-        failure = errno.EFAULT
+        result, failure = 0, error.errno or errno.EPERM
+    reply = struct.pack("QqiI", ticket, result or 0, -failure, _GO_AHEAD if result is None else 0)
     try:
-        call("ioctl", listener, _SEND, struct.pack("QqiI", ticket, 0, -failure, flags))
+        call("ioctl", listener, _SEND, reply)
     except OSError:
         return
 
 
-def _is_own_process(name: str, arguments: list[int]) -> bool:
+def _require_own_process(name: str, arguments: list[int]) -> None:
     target = _signed(arguments[name in _TARGET_COMES_SECOND])
     if name == "kill" and target < -1:
         target = -target  # A group, which goes by its leader.
     if target > 0 and not os.path.exists(f"/proc/{target}"):
         raise OSError(errno.ESRCH, "no such process")
-    return target > 0 and is_descendant(target)
+    if target <= 0 or not is_descendant(target):
+        raise OSError(errno.EPERM, "not the bot's process")
+
+
+def _lend_folder(
+    listener: int, ticket: int, caller: int, arguments: list[int], listable: tuple[str, ...]
+) -> int | None:
+    """The bot's new descriptor, or None to leave the call to Landlock."""
+    try:
+        flags = os.O_RDONLY | os.O_DIRECTORY | arguments[2] & os.O_NOFOLLOW
+        folder = os.open(_path(caller, arguments), flags)
+    except OSError:
+        return None
+    try:
+        if arguments[2] & os.O_ACCMODE or os.readlink(f"/proc/self/fd/{folder}") not in listable:
+            return None
+        loan = struct.pack("QIIII", ticket, 0, folder, 0, arguments[2] & os.O_CLOEXEC)
+        return call("ioctl", listener, _ADD_DESCRIPTOR, loan)
+    finally:
+        os.close(folder)
 
 
 def _change_file(name: str, caller: int, arguments: list[int], writable: tuple[str, ...]) -> None:
-    if name == "chmod":
-        arguments = [_AT_FDCWD, *arguments]
-    elif name == "fchmod":
-        arguments = [arguments[0], 0, arguments[1]]
-    start, address, value = _signed(arguments[0]), arguments[1], arguments[2]
-    path = f"/proc/{caller}/cwd" if start == _AT_FDCWD else f"/proc/{caller}/fd/{start}"
-    flags = os.O_PATH
-    if address and (given := os.fsdecode(_peek(caller, address, 4096).partition(b"\0")[0])):
-        path = os.path.join(path, given.replace("/proc/self/", f"/proc/{caller}/", 1))
-        if name == "utimensat" and arguments[3] & _AT_SYMLINK_NOFOLLOW:
-            flags |= os.O_NOFOLLOW
-    file = os.open(path, flags)
+    _, has_path, value, options, *_ = arguments
+    itself = name == "utimensat" and has_path and options & _AT_SYMLINK_NOFOLLOW
+    file = os.open(_path(caller, arguments), os.O_PATH | (os.O_NOFOLLOW if itself else 0))
     try:
         held = f"/proc/self/fd/{file}"
         if not f"{os.readlink(held)}/".startswith(tuple(f"{place}/" for place in writable)):
@@ -81,7 +96,18 @@ def _change_file(name: str, caller: int, arguments: list[int], writable: tuple[s
         os.close(file)
 
 
+def _path(caller: int, arguments: list[int]) -> str:
+    """The keeper's name for what a descriptor and a path's address mean to the caller."""
+    start, address = _signed(arguments[0]), arguments[1]
+    path = f"/proc/{caller}/cwd" if start == _AT_FDCWD else f"/proc/{caller}/fd/{start}"
+    if address and (given := os.fsdecode(_peek(caller, address, 4096).partition(b"\0")[0])):
+        return os.path.join(path, given.replace("/proc/self/", f"/proc/{caller}/", 1))
+    return path
+
+
 def _peek(caller: int, address: int, size: int) -> bytes:
+    if address >> 62:
+        raise OSError(errno.EFAULT, "bad address")
     with open(f"/proc/{caller}/mem", "rb", buffering=0) as memory:
         return os.pread(memory.fileno(), size, address)
 
