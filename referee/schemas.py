@@ -26,6 +26,7 @@ SOURCES = {
     "match": "referee.play.matchfile.spec:MatchFile",
     "bot": "referee.play.matchfile.spec:BotFile",
     "results": "referee.play.results:MatchResults",
+    "challenge": "referee.play.challenge.results:ChallengeResults",
 }
 
 
