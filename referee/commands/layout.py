@@ -39,6 +39,10 @@ def wrapped(text: str, indent: str = "") -> str:
     )
 
 
+def chips(net: int) -> str:
+    return f"{net:+,}" if net else "0"
+
+
 def rate(bb_per_100: float, sign: str = "+") -> str:
     size = abs(bb_per_100)
     places = 0 if size >= 99.95 else 2 if 0 < size < 0.095 else 1

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import click
 
 from referee.commands import layout, standings
+from referee.play.challenge.results import ChallengeResults, Results
 from referee.play.results import MatchResults
 from referee.text import printable
 
@@ -32,7 +33,7 @@ class _Scene(NamedTuple):
 
 
 @contextlib.contextmanager
-def watching() -> Iterator[Callable[[MatchResults], None]]:
+def watching() -> Iterator[Callable[[Results], None]]:
     drawn = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
     with contextlib.ExitStack() as screen:
         yield View(screen if drawn else None).watch
@@ -49,14 +50,19 @@ class View:
         """The pace is taken from here on, so start-up and a resumed run's past play no part."""
         self._due = 0.0
 
-    def watch(self, results: MatchResults) -> None:
+    def watch(self, results: Results) -> None:
         now = self._clock()
         if self._first is None:
             self._first = now, results.hands
             self._due = now + (_FIRST_FRAME if self._screen else _FIRST_LINE)
-        if now < self._due or standings.in_person(results):
+        if now < self._due:
             return
-        scene = _match_scene(results)
+        if isinstance(results, ChallengeResults):
+            scene = _challenge_scene(results)
+        elif standings.in_person(results):
+            return
+        else:
+            scene = _match_scene(results)
         seconds = now - self._first[0]
         progress = _progress(scene, (scene.hands - self._first[1]) / seconds)
         # A terminal or a reader that has gone must not end the run.
@@ -83,9 +89,31 @@ def _match_scene(results: MatchResults) -> _Scene:
         table += ["", f"Stops once this clears 0, or is within ±{verdict.margin:,g}: "]
         table[-1] += layout.interval(ends)
     freezeout = settings.format == "freezeout"
-    lead = f"{leader.net:+,} chips" if freezeout else f"{layout.rate(rate)} bb/100"
+    lead = f"{layout.chips(leader.net)} chips" if freezeout else f"{layout.rate(rate)} bb/100"
     brief = f"{leader.name} leads: {lead}" + ("" if freezeout else f" ({layout.interval(ends)})")
     return _Scene(results.hands, settings.hands, freezeout or bool(verdict), table, brief)
+
+
+def _challenge_scene(results: ChallengeResults) -> _Scene:
+    freezeout = results.settings.format == "freezeout"
+    done = sum(match.complete for match in results.matches)
+    brief = f"{done:,} of {len(results.matches):,} matches done"
+    heads = ["chips", "mean place"] if freezeout else ["chips", *layout.RATE_HEADS[:2]]
+    rows = [["bot", "matches", *heads, "faults"]]
+    bots = [bot for bot in results.standings if not bot.forfeit]
+    for bot in bots:
+        figures = [layout.rate(bot.adjusted.bb_per_100), layout.interval(bot.adjusted.ci95)]
+        if freezeout:
+            figures = [f"{bot.finishes.mean_place:.2f}" if bot.finishes else ""]
+        faults = f"{sum(bot.faults.values()):,}"
+        cells = [f"{bot.matches:,}", layout.chips(bot.net), *figures, faults]
+        rows.append([bot.name, *(cells if bot.matches else ["0", *[""] * (len(cells) - 1)])])
+    if forfeits := len(results.bots) - len(bots):
+        brief += f", {layout.counted(forfeits, 'forfeit')}"
+    table = [brief, "", *layout.table(rows)]
+    if bots and bots[0].matches:
+        brief += f"; {bots[0].name} leads"
+    return _Scene(results.hands, results.planned_hands, freezeout, table, brief)
 
 
 def _progress(scene: _Scene, pace: float) -> str:
@@ -115,7 +143,9 @@ def _open(screen: contextlib.ExitStack) -> Callable[[list[str]], None]:
     )
 
     def draw(lines: list[str]) -> None:
-        text = Text(printable("\n".join(lines)), no_wrap=True, overflow="ellipsis")
+        # What scrolls off the top cannot be redrawn, so the tail of a long table is left out.
+        shown = lines[: max(live.console.height - 1, 1)]
+        text = Text(printable("\n".join(shown)), no_wrap=True, overflow="ellipsis")
         text.stylize("green", 0, _BAR)
         live.update(text, refresh=True)
 

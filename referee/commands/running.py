@@ -14,6 +14,7 @@ import msgspec
 from referee.cards.seed import commitment
 from referee.play import run as runs
 from referee.play.plan import Plan
+from referee.play.results import MatchResults
 from referee.text import printable
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -56,8 +57,19 @@ def go_on(folder: Path, jobs: int | None, as_json: bool, *, changed_ok: bool = F
         with live.watching() as watch:
             results = runs.play(folder, jobs=jobs, watch=watch, changed_ok=changed_ok)
     except KeyboardInterrupt:
+        so_far = standings.so_far(folder)
+        if so_far:
+            _print(so_far, folder, as_json)
         note(f"Stopped. To go on: referee resume {shown(folder)}")
+        if so_far and standings.in_person(so_far):
+            return  # Leaving is how a person's match usually ends.
         raise
+    _print(results, folder, as_json)
+
+
+def _print(results: MatchResults, folder: Path, as_json: bool) -> None:
+    from referee.commands import standings
+
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(results)))
     else:

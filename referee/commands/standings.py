@@ -10,6 +10,7 @@ import click
 
 from referee.commands import layout
 from referee.commands.layout import counted, rate
+from referee.play.challenge.results import load_results
 from referee.play.folder import FAULTS, LOGS, RESULTS, history_paths
 from referee.play.results import BotResult, MatchResults
 from referee.play.scores import Verdict
@@ -25,6 +26,12 @@ def show(results: MatchResults, folder: Path) -> None:
         parts += fault_reports(bot, folder)
     parts.append(list(_whereabouts(results, folder)))
     click.echo(printable("\n\n".join(["\n".join(lines) for lines in parts])))
+
+
+def so_far(folder: Path) -> MatchResults | None:
+    """What a lone match that was stopped has to show."""
+    results = load_results(folder) if (folder / RESULTS).exists() else None
+    return results if isinstance(results, MatchResults) else None
 
 
 def ranked(results: MatchResults) -> list[BotResult]:
@@ -113,8 +120,7 @@ def scores(results: MatchResults) -> list[str]:
     bots = ranked(results)
     rows = [["bot", "chips", *layout.RATE_HEADS]]
     rows += [
-        [bot.name, f"{bot.net:+,}" if bot.net else "0", *layout.rates(bot.adjusted, bot.raw)]
-        for bot in bots
+        [bot.name, layout.chips(bot.net), *layout.rates(bot.adjusted, bot.raw)] for bot in bots
     ]
     if results.settings.format == "cash":
         return layout.table(rows)

@@ -1,4 +1,4 @@
-"""The options by which `duel` and `play` choose a game and clocks with no match file of their own."""
+"""The options by which `duel` and `play` choose a game and clocks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path

@@ -117,24 +117,29 @@ async def _play_tables(tables: list[Table], deliver: Deliver) -> None:
         raise
 
 
+def hello_for(plan: Plan, rotation: int, seat: int) -> Hello:
+    """Its clock is left for the `Seat` to fill in."""
+    names = [plan.bots[bot].name for bot in bots_by_seat(plan, rotation)]
+    dice = derive_number(plan.seed, f"dice {rotation} {seat}", 2**31)
+    unset = ClockSettings(0, 0, 0)
+    return Hello(PROTOCOL, seat, names, plan.game, plan.format, plan.deals, unset, dice)
+
+
 def _seat_bots(
     booking: Booking, rotation: int, cores: Cores, files: contextlib.ExitStack
 ) -> list[Seat]:
     plan = booking.plan
     bots = bots_by_seat(plan, rotation)
-    names = [plan.bots[bot].name for bot in bots]
     seats = []
     for number, bot in enumerate(bots):
         program = plan.bots[bot]
-        dice = derive_number(plan.seed, f"dice {rotation} {number}", 2**31)
-        unset = ClockSettings(0, 0, 0)
         log = log_path(booking.folder, program.name, rotation)
         transcript = log.with_suffix(".wire")
         seat = Seat(
             program,
             booking.surroundings,
             log,
-            Hello(PROTOCOL, number, names, plan.game, plan.format, plan.deals, unset, dice),
+            hello_for(plan, rotation, number),
             _NO_CLOCK if program.builtin == "human" else plan.clock,
             booking.conditions[rotation][bot],
             free_cores=cores.release,

@@ -52,6 +52,10 @@ def require_isolation(programs: Iterable[Program]) -> None:
 
 async def start(program: Program, surroundings: Surroundings, log: Path) -> Connection:
     """Raises CannotStart. Its stderr is added to `log`."""
+    if program.builtin == "human":
+        from referee.seats.person.connection import Person
+
+        return Person()
     command = command_of(program)
     if program.protocol == "acpc":
         from referee.seats.acpc import HOST, bridged
