@@ -55,7 +55,8 @@ def test_isolation_holds_where_something_else_already_supervises(world):
         "print(inner.do('os.listdir()'), inner.attempt('open(\"../match.yaml\")'),"
         " inner.attempt('os.chmod(\"own\", 0)'))"
     )
-    outer = world.start((sys.executable, "-c", code), env={"PYTHONPATH": str(PROJECT)})
+    path = os.pathsep.join((str(PROJECT), *sys.path))
+    outer = world.start((sys.executable, "-c", code), env={"PYTHONPATH": path})
     said = outer.line() or outer.connection.stderr_tail()
     assert said == "['own'] ('refused', 'EACCES') ('refused', 'ENOSYS')"
 
