@@ -1,12 +1,20 @@
-"""Where a history's cards fall among a variant's streets."""
+"""Where a showdown falls among the deals.
 
-from referee.rules.variants import VARIANTS
+In a record, as in PHH, all-in hands are turned up before the remaining cards are dealt. Other
+formats list the showdown last.
+"""
 
-STREET_OF_CARD = {
-    name: (
-        [i for i, street in enumerate(variant.streets) for _ in range(street.closed + street.open)],
-        [i for i, street in enumerate(variant.streets) for _ in range(street.board)],
-    )
-    for name, variant in VARIANTS.items()
-}
-"""By variant: the street on which each of a player's cards is dealt, and each of the board's."""
+from collections.abc import Sequence
+
+from referee.history.record import Action
+
+_SHOWDOWN = ("show", "muck")
+
+
+def with_showdown_moved(actions: Sequence[Action], *, last: bool) -> list[Action]:
+    """The showdown put after, or else before, the board cards that follow the last bet."""
+    end = len(actions)
+    while end and actions[end - 1].kind in ("board", "note", *_SHOWDOWN):
+        end -= 1
+    moved = sorted(actions[end:], key=lambda action: (action.kind in _SHOWDOWN) == last)
+    return [*actions[:end], *moved]

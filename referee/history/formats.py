@@ -64,6 +64,11 @@ def closing_entries(source: Source, last_line: int | None) -> list[Entry]:
     return []
 
 
+def place_of(path: Path, line: int, number: int | str | None) -> str:
+    """Where a hand is, for a message."""
+    return f"{path}:{line}" if number is None else f"{path}:{line}: hand {number}"
+
+
 def find_hand(path: Path, number: int) -> Hand:
     """The hand of that number; or, if the file's hands have none, the one at that place."""
     entries = read_hands(path)

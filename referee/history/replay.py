@@ -1,7 +1,7 @@
 """A recorded hand put through the rules, action by action. Nothing is ever repaired.
 
 A hand that was played here gets exactly the rules of a match. Any other also gets what other rule
-books allow, which is all in `_after`, `_opened` and `_Table.turn_up`, and for results in
+books allow, which is all in `_after`, `_raised`, `_opened` and `_turn_up`, and for results in
 `results`. States know no cards, so hands that begin alike share them.
 """
 
@@ -11,6 +11,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from referee.cards.names import NAMES, NUMBERS, UNKNOWN
+from referee.history.phh.actions import action_text
 from referee.history.record import Action, Amount, BadHand, Hand, Unsupported
 from referee.history.results import Cards, settled, unsettled
 from referee.history.units import Scale, whole_setup
@@ -78,7 +79,7 @@ def replay(hand: Hand, *, states: bool = False) -> Replay:
                     missing = streets[street if owed else street + 1].name
                     raise BadHand(f"the {missing} cards have not all been dealt")
                 if state.actor == OPENING:
-                    state = _opened(state, holes, action, own, scale)
+                    state = _opened(state, holes, action, own)
                 if state.actor != player:
                     raise BadHand(_whose_turn(hand, state))
                 if states:
@@ -128,6 +129,15 @@ def replay(hand: Hand, *, states: bool = False) -> Replay:
     return Replay(outcome, scale.unit, cards, finished, before)
 
 
+def complaint(hand: Hand, error: BadHand) -> str:
+    """Why the hand does not replay, with the action at fault."""
+    if error.action is None:
+        return str(error)
+    action = hand.actions[error.action]
+    text = action_text(action, "".join(action.cards))
+    return f"action {error.action + 1} ({text[:60]}): {error}"
+
+
 _start = lru_cache(maxsize=1 << 8)(start)
 
 
@@ -136,12 +146,8 @@ def _after(state: State, action: Action, own: bool, scale: Scale) -> State:
     kind = action.kind
     if kind == "raise":
         return _raised(state, scale.chips(action.to), own, scale)
-    if state.bringing_in != (kind == "bring_in"):
-        raise BadHand(
-            "the bring-in must be posted or completed"
-            if state.bringing_in
-            else "no bring-in is due"
-        )
+    if state.bringing_in and kind != "bring_in":
+        raise BadHand("the bring-in must be posted or completed")
     if kind == "fold":
         if own and not state.to_call:
             raise BadHand("cannot fold when a check is free")
@@ -152,7 +158,10 @@ def _after(state: State, action: Action, own: bool, scale: Scale) -> State:
     ):
         stated = action.to or action.added
         raise BadHand(f"the call is {scale.text(cost)}, not {stated or 'free'}")
-    return state.after("call" if cost else "check")
+    state = state.after("call" if cost else "check")
+    if kind == "bring_in" and state.steps[-1].kind != kind:
+        raise BadHand("no bring-in is due")
+    return state
 
 
 def _raised(state: State, to: int, own: bool, scale: Scale) -> State:
@@ -169,9 +178,7 @@ def _raised(state: State, to: int, own: bool, scale: Scale) -> State:
         raise BadHand(str(error)) from None
 
 
-def _opened(
-    state: State, holes: Sequence[tuple[str, ...]], action: Action, own: bool, scale: Scale
-) -> State:
+def _opened(state: State, holes: Sequence[tuple[str, ...]], action: Action, own: bool) -> State:
     """Elsewhere suits may break a tie, and where an open card is unknown the record decides."""
     places = state.variant.open_places(state.street)
     live = state.live if own else sorted(state.live, key=lambda player: player != action.player)

@@ -22,6 +22,9 @@ from referee.rules.betting import State
 from referee.rules.pots import Outcome, Pot, Winners, best_hands, build_pots, settle
 from referee.rules.variants import VARIANTS
 
+MAX_IMPLIED_RAKE = 0.25
+"""Of the pots. With a jackpot drop, small pots lose far more than the usual 5%."""
+
 _UNSEEN, _MUCKED, _PAID = -1, -100, 1 << 30
 """Strengths for hands that are not ranked by their cards."""
 
@@ -61,13 +64,16 @@ def unsettled(hand: Hand, state: State, scale: Scale, waiting: str) -> Outcome:
 def settled(hand: Hand, state: State, cards: Cards, scale: Scale) -> Outcome:
     """For a record that goes on to the end. Unknown cards may still leave it without awards."""
     pots, recorded = _pots(state), _recorded(hand, state, scale)
+    winners: Winners
     if len(pots[0].contenders) == 1:
         winners, unseen = (pots[0].contenders,) * len(pots), []
     else:
         strengths = _strengths(hand, state, cards)
         winners = best_hands(pots, strengths)
         unseen = [player for player in pots[0].contenders if strengths[player] == _UNSEEN]
-    rake = scale.chips(hand.fields["_rake"]) if "_rake" in hand.fields else None
+    # A history that lists its pots would list its rake too.
+    stated = hand.fields.get("_rake", 0 if hand.payouts else None)
+    rake = None if stated is None else scale.chips(stated)
     if rake and rake > (total := sum([pot.amount for pot in pots])):
         raise BadHand(f"the rake is more than the {scale.text(total)} in the pots")
 
@@ -161,8 +167,9 @@ def _takings(
             due = min(due, scale.chips(hand.fields["_rake_cap"]))
         return takings, short if short is not None and 0 <= short <= ceil(due) else int(due)
     # `winnings` are after the rake, so they show it. A finishing stack alone is just wrong.
-    shown = short is not None and winnings is not None and _slack(outcome, scale) < short
-    return takings, short if shown and short is not None and 2 * short <= total else 0
+    if winnings is None or short is None:
+        return takings, 0
+    return takings, short if _slack(outcome, scale) < short <= total * MAX_IMPLIED_RAKE else 0
 
 
 def _slack(outcome: Outcome, scale: Scale) -> int:

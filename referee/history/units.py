@@ -32,11 +32,12 @@ class Scale(Struct, frozen=True, cache_hash=True, gc=False):
         return Decimal(1).scaleb(-self.places) if self.places else 1
 
     def chips(self, amount: Amount) -> int:
-        return round(amount * 10**self.places)
+        return int(round(amount * 10**self.places))  # noqa: RUF046
 
     def text(self, chips: int) -> str:
         """For a message."""
-        return f"{Decimal(chips).scaleb(-self.places):f}"
+        amount = Decimal(chips).scaleb(-self.places)
+        return f"{amount:f}" if amount % 1 else str(int(amount))
 
 
 WHOLE = Scale(0)

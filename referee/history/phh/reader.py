@@ -137,14 +137,14 @@ def hand_from(fields: dict[str, Any]) -> Hand:
     """The hand with these PHH fields, which it takes over. They are yet to be `checked`."""
     given = typed(fields, _Required)
     for key in _Required.__struct_fields__:
-        if key in fields:
-            del fields[key]
+        fields.pop(key, None)
     fixed = "no-limit" if given.small_bet is None else "fixed-limit"
     variant, betting = GAMES.get(given.variant) or (given.variant, fixed)
     if given.variant == "NT" and fields.get("_betting") == POT_LIMIT_HOLDEM[1]:
         betting = fields.pop("_betting")
 
-    min_bet, big_bet = given.min_bet, 0
+    min_bet = given.min_bet
+    big_bet: Amount = 0
     if betting == "fixed-limit":
         min_bet, big_bet = given.small_bet, given.big_bet or 0
         if min_bet is None or given.big_bet is None:

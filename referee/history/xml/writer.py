@@ -11,10 +11,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from referee.cards.names import UNKNOWN
-from referee.history.dealing import STREET_OF_CARD
+from referee.cards.evaluator import best_five
+from referee.cards.names import NAMES, UNKNOWN
 from referee.history.form import BLANK, Blank, Form, make_form
 from referee.history.record import OWN_RULES, Amount, Hand
+from referee.history.replay import Replay
+from referee.history.times import utc_fields
 from referee.history.xml.names import (
     BETTING_TYPES,
     FORCED_NAMES,
@@ -87,6 +89,25 @@ def form(hand: Hand, outcome: Outcome, unit: Amount = 1) -> Form:
     )
 
 
+def hand_text(hand: Hand, played: Replay, place: int) -> str:
+    """`place` numbers a hand that has no number of its own."""
+    layout = form(hand, played.outcome, played.unit)
+    texts: dict[Blank, str] = {
+        "number": escaped(str(hand.fields.get("hand", place))),
+        "clock": clock_text(hand.fields | utc_fields(hand.fields)),
+    }
+    for blank in layout.blanks:
+        if blank in texts:
+            continue
+        if isinstance(blank, str):
+            texts[blank] = card_text(blank)
+        else:
+            ranking = VARIANTS[played.outcome.setup.variant].ranking
+            five = best_five(ranking, played.holes[blank[0]], played.board)
+            texts |= {(blank[0], i): card_text(NAMES[card]) for i, card in enumerate(five)}
+    return layout.template % tuple([texts[blank] for blank in layout.blanks])
+
+
 def clock_text(fields: Mapping[str, Any]) -> str:
     """The time must be in UTC."""
     text = ""
@@ -127,6 +148,8 @@ def _context(setup: Setup, unit: Amount, tournament: bool, *values: Any) -> str:
     fields = {key: value for key, value in zip(PLACES, values, strict=True) if value is not None}
     if fields.get("_rules") == OWN_RULES:
         fields = _OWN_FIELDS | {"_max_buy_in": max(setup.stacks) * unit} | fields
+    if any(setup.antes):
+        fields["ante_trimming_status"] = setup.ante_trimming
     on = dict.fromkeys(("location", "room", "table", "game", "tournament", "cashgame"), "")
     for key, (element, attribute, kind) in PLACES.items():
         if key in fields:
@@ -158,7 +181,7 @@ def _players(
     text = f'<players button="{fields.get("_button", seats[-1])}">'
     for player, stack in enumerate(stacks):
         ante, blind = hand.antes[player], hand.blinds[player]
-        if stack < ante + abs(blind):
+        if stack < ante + max(blind, -blind):
             added[player] += f' ante="{number_text(ante)}" blind="{number_text(blind)}"'
         if ids[player] != escaped(names[player]):
             added[player] += f' name="{escaped(names[player])}"'
@@ -178,34 +201,42 @@ def _play(
 ) -> str:
     """The rounds and the result. Their cards are added to `blanks`."""
     streets = VARIANTS[outcome.setup.variant].streets
-    hole_street, board_street = STREET_OF_CARD[outcome.setup.variant]
-    deals, acts = [""] * len(streets), [""] * len(streets)
     holes: list[tuple[str, ...]] = [()] * len(ids)
     board: tuple[str, ...] = ()
     shown: dict[int, tuple[str, ...] | None] = {}
     comments = []
     for action in hand.actions:
-        kind, cards, player = action.kind, action.cards, action.player
+        kind = action.kind
         if kind == "hole":
-            street = hole_street[len(holes[player])]
-            closed = streets[street].closed
-            opening = f'<deal playerId="{ids[player]}" open='
-            if closed:
-                deals[street] += f'{opening}"false">{_CARDS[closed]}</deal>'
-            if len(cards) > closed:
-                deals[street] += f'{opening}"true">{_CARDS[len(cards) - closed]}</deal>'
-            holes[player] += cards
-            blanks += cards
+            holes[action.player] += action.cards
         elif kind == "board":
-            deals[board_street[len(board)]] += f'<deal open="true">{_CARDS[len(cards)]}</deal>'
-            board += cards
-            blanks += cards
+            board += action.cards
         elif kind == "show":
-            shown[player] = cards or holes[player]
+            shown[action.player] = action.cards or holes[action.player]
         elif kind == "muck":
-            shown[player] = None
+            shown[action.player] = None
         elif kind != "note":
             comments.append(action.comment)
+
+    deals, acts = [""] * len(streets), [""] * len(streets)
+    held = laid = 0
+    for index, street in enumerate(streets):
+        if street.closed or street.open:
+            parts = [("false", held, held + street.closed)]
+            held += street.closed + street.open
+            if street.open:
+                parts.append(("true", held - street.open, held))
+            for name, hole in zip(ids, holes, strict=True):
+                for is_open, first, end in parts:
+                    if cards := hole[first:end]:
+                        deals[index] += (
+                            f'<deal playerId="{name}" open="{is_open}">{_CARDS[len(cards)]}</deal>'
+                        )
+                        blanks += cards
+        if cards := board[laid : laid + street.board]:
+            deals[index] += f'<deal open="true">{_CARDS[len(cards)]}</deal>'
+            laid += street.board
+            blanks += cards
 
     antes = ""
     comments.reverse()
@@ -237,7 +268,7 @@ def _play(
         player
         for player in outcome.showdown
         if UNKNOWN not in board
-        and len(cards := shown.get(player) or ()) == len(hole_street)
+        and len(cards := shown.get(player) or ()) == held
         and UNKNOWN not in cards
     ]
     return f"{text}</hands>{_pots(outcome, ids, chips, rated, blanks)}</result>\n"

@@ -1,0 +1,1 @@
+"""The log of the Annual Computer Poker Competition's dealer."""

@@ -1,0 +1,159 @@
+"""A dealer's log into hands. The log names no actor, so the rules say whose turn each move is.
+
+A game definition in the file, as it stands or as comments, holds for the hands after it. Without
+one a hand is of the competition's standard game for its number of players.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from referee.cards.names import UNKNOWN
+from referee.history.acpc.game import Stakes, parse_definition, standard_stakes
+from referee.history.dealing import with_showdown_moved
+from referee.history.fields import INFINITY, MAX_PLAYERS, checked
+from referee.history.phh.actions import parse_amount, parse_cards
+from referee.history.record import Action, Amount, BadHand, Entry, Hand
+from referee.history.source import MAX_HAND_BYTES, NOT_UTF8, TOO_LONG, Source
+from referee.history.units import whole_setup
+from referee.rules.betting import OVER, IllegalMove, start
+from referee.rules.setup import Setup
+
+_STATE = re.compile(r"STATE:([0-9]{1,30}):((?:[cf/]|r[0-9]{0,15})*+):([^:]*):([^:]*):([^:]*)")
+_MOVE = re.compile(r"[cf]|r[0-9]*")
+_SMALL_BLIND = 50
+"""Of the standard no-limit game. Nobody loses that much at limit without a raise."""
+_LONGEST_DEFINITION = 100
+_MOST_NAMES = 10_000
+
+
+def read(source: Source) -> Iterator[Entry]:
+    stakes: Stakes | None = None
+    defining: list[str] | None = None
+    scores: Counter[str] | None = Counter()
+    for line, text in enumerate(_lines(source), 1):
+        bare = text.lstrip("# ")
+        number = None
+        try:
+            if len(text) > MAX_HAND_BYTES:
+                raise BadHand(TOO_LONG)
+            if bare.upper() == "GAMEDEF":
+                defining = []
+            elif defining is not None and not text.startswith("STATE:"):
+                defining = [*defining[:_LONGEST_DEFINITION], bare]
+                if bare.upper() == "END GAMEDEF":
+                    lines, defining = defining, None
+                    stakes = parse_definition(lines)
+            elif text.startswith("SCORE:"):
+                totals, scores = scores, Counter()
+                _check_score(text, totals)
+            elif text and text[0] not in "#;":
+                if not (found := _STATE.fullmatch(text)):
+                    raise BadHand("this is no whole STATE line; is the file cut off?")
+                number = int(found[1])
+                hand, results = _hand(stakes, number, *found.groups()[1:])
+                if scores is not None and len(scores) < _MOST_NAMES:
+                    for name, result in zip(hand.fields["players"], results, strict=True):
+                        scores[name] += result  # type: ignore[assignment]
+                else:
+                    scores = None
+                yield Entry(line, hand, "", number)
+        except BadHand as error:
+            scores = None
+            yield Entry(line, None, str(error), number)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    held = ""
+    for text in source.texts():
+        *whole, held = (held + text).split("\n")
+        yield from map(str.strip, whole)
+        if len(held) > MAX_HAND_BYTES:
+            break
+    yield held.strip()
+
+
+def _results(text: str) -> list[Amount]:
+    return [
+        -parse_amount(each[1:]) if each.startswith("-") else parse_amount(each)
+        for each in text.split("|")
+    ]
+
+
+def _check_score(text: str, scores: Counter[str] | None) -> None:
+    totals, _, names = text.removeprefix("SCORE:").partition(":")
+    stated = _results(totals)
+    if len(stated) != names.count("|") + 1:
+        raise BadHand("the SCORE line is not whole; is the file cut off?")
+    summed: dict[str, Amount] = {}
+    for name, total in zip(names.split("|"), stated, strict=True):
+        summed[name] = summed.get(name, 0) + total
+    for name, total in summed.items():
+        # Each hand's result is rounded, but the score is not made from those.
+        if scores is not None and not -1 < 2 * (scores[name] - total) < 1:
+            raise BadHand(f"the score of {name} is {total}, but the hands add up to {scores[name]}")
+
+
+def _hand(
+    stakes: Stakes | None, number: int, betting: str, cards: str, nets: str, names: str
+) -> tuple[Hand, list[Amount]]:
+    if re.search("[\ud800-\udfff]", names):
+        raise BadHand(NOT_UTF8)
+    dealt, *boards = cards.split("/")
+    holes = [parse_cards(hole) or (UNKNOWN,) * 2 for hole in dealt.split("|")[: MAX_PLAYERS + 1]]
+    results = _results(nets)
+    if stakes is None:
+        no_limit = re.search("[0-9]", betting) or (
+            "r" not in betting and min(results) <= -_SMALL_BLIND
+        )
+        stakes = standard_stakes(len(holes), not no_limit)
+    if not len(holes) == len(results) == len(stakes.stacks):
+        raise BadHand(f"the game has {len(stakes.stacks)} players, each with cards and a result")
+    hand = stakes.hand()
+    hand.fields = {"hand": number, "players": names.split("|"), "_results": results}
+    if INFINITY not in stakes.stacks:
+        del hand.fields["_results"]
+        ends = zip(stakes.stacks, results, strict=True)
+        hand.fields["finishing_stacks"] = [stack + net for stack, net in ends]
+        if min(hand.fields["finishing_stacks"]) < 0:
+            raise BadHand("a loss is larger than the stack; put the game definition before the log")
+    checked(hand)
+    hand.actions = [Action("hole", player, hole) for player, hole in enumerate(holes)]
+    if stakes.holdem:
+        _add_betting(hand, whole_setup(stakes.hand())[0], betting.split("/"), boards)
+    return hand, results
+
+
+def _add_betting(hand: Hand, setup: Setup, streets: list[str], boards: list[str]) -> None:
+    """Stops at a move that the rules forbid, and leaves it for a replay to say why."""
+    if len(boards) != len(streets) - 1:
+        raise BadHand(f"the betting has {len(streets)} streets, and the cards {len(boards) + 1}")
+    state = start(setup)
+    holes, actions = hand.actions.copy(), hand.actions
+    for street, moves in enumerate(streets):
+        if street:
+            actions.append(Action("board", -1, parse_cards(boards[street - 1])))
+        for move in _MOVE.findall(moves):
+            actor = state.actor
+            if actor == OVER or state.street != street:
+                raise BadHand(f"`{moves}` does not fit the betting of street {street + 1}")
+            if move == "f":
+                actions.append(Action("fold", actor))
+                state = state.after_leaving()
+            elif move == "c":
+                actions.append(Action("call", actor))
+                state = state.after("call" if state.to_call else "check")
+            else:
+                # The log gives a player's total for the whole hand.
+                earlier = setup.stacks[actor] - state.stacks[actor] - state.bets[actor]
+                if move == "r" and hand.betting != "fixed-limit":
+                    raise BadHand("a no-limit raise needs its amount")
+                to = int(move[1:]) - earlier if move[1:] else state.min_to or state.high
+                actions.append(Action("raise", actor, (), max(to, 0)))
+                try:
+                    state = state.after("raise", to)
+                except IllegalMove:
+                    return
+    if state.actor == OVER and len(state.live) > 1:
+        actions += [Action("show", player, holes[player].cards) for player in state.live]
+        hand.actions = with_showdown_moved(actions, last=False)

@@ -1,0 +1,87 @@
+"""Hands as a dealer's log. Each change of game is written before it, as comments."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+
+from referee.cards.names import UNKNOWN
+from referee.history.acpc.game import Stakes, definition
+from referee.history.fields import INFINITY
+from referee.history.record import Hand, Unsupported
+from referee.history.replay import Replay
+from referee.rules.setup import FORCED
+
+NOT_IN_NAMES = re.compile(r"[:|\x00-\x1f\x7f-\x9f]|^\s|\s$")
+
+
+class Log:
+    def __init__(self) -> None:
+        self._stakes: Stakes | None = None
+        self._scores: dict[str, Decimal] = defaultdict(Decimal)
+
+    def hand_text(self, hand: Hand, played: Replay, place: int) -> str:
+        stakes, outcome = _stakes(hand, played), played.outcome
+        number = hand.fields.get("hand")
+        names = hand.fields.get("players") or [""] * len(stakes.stacks)
+        names = [NOT_IN_NAMES.sub("_", name) or f"p{i}" for i, name in enumerate(names, 1)]
+        nets = [Decimal(net) * played.unit for net in outcome.net]
+        board = played.cards.board
+        boards = [cards for cards in (board[:3], board[3:4], board[4:]) if cards]
+        moves, totals = [""] * (len(boards) + 1), [0] * len(names)
+        for step in outcome.steps:
+            totals[step.player] += step.added
+            if step.kind == "raise":
+                total = "" if stakes.limit else int(totals[step.player] * played.unit)
+                moves[step.street] += f"r{total}"
+            elif step.kind not in FORCED:
+                moves[step.street] += "f" if step.kind == "fold" else "c"
+        holes = "|".join("" if UNKNOWN in hole else "".join(hole) for hole in played.cards.holes)
+
+        text = ""
+        if stakes != self._stakes:
+            self._stakes = stakes
+            first = (
+                2
+                if len(names) == 2
+                else max(range(len(names)), key=lambda p: (stakes.blinds[p], p)) + 2
+            )
+            lines = definition(stakes, (first - 1) % len(names) + 1)
+            text = "".join(f"# {line}\n" for line in lines)
+        for name, net in zip(names, nets, strict=True):
+            self._scores[name] += net
+        return (
+            f"{text}STATE:{number if isinstance(number, int) and number >= 0 else place}"
+            f":{'/'.join(moves)}:{'/'.join([holes, *map(''.join, boards)])}"
+            f":{'|'.join(map(_number, nets))}:{'|'.join(names)}\n"
+        )
+
+    def tail(self) -> str:
+        return f"SCORE:{'|'.join(map(_number, self._scores.values()))}:{'|'.join(self._scores)}\n"
+
+
+def _stakes(hand: Hand, played: Replay) -> Stakes:
+    outcome, stacks = played.outcome, hand.starting_stacks
+    known = [stack for stack in stacks if stack != INFINITY]
+    amounts = [*known, *hand.blinds, hand.min_bet, hand.big_bet, *(a.to for a in hand.actions)]
+    limit = hand.betting == "fixed-limit"
+    for lacks, applies in {
+        f"{hand.betting} {hand.variant}": hand.variant != "holdem" or hand.betting == "pot-limit",
+        "antes": any(hand.antes),
+        "a newcomer's post": min(hand.blinds) < 0,
+        "a least bet other than the largest blind": not limit and hand.min_bet > max(hand.blinds),
+        "amounts that are not whole": any(amount % 1 for amount in amounts),
+        "known and unknown stacks together": 0 < len(known) < len(stacks),
+        "a rake": any(award.rake for award in outcome.awards),
+        "a hand without a result": not played.settled,
+        "a showdown with a muck or an unknown board": bool(outcome.showdown)
+        and (None in played.cards.shown.values() or -1 in played.board),
+    }.items():
+        if applies:
+            raise Unsupported(lacks)
+    whole = tuple(stack if stack == INFINITY else int(stack) for stack in stacks)
+    blinds = tuple(int(blind) for blind in hand.blinds)
+    return Stakes(limit, whole, blinds, int(hand.min_bet), int(hand.big_bet))
+
+
+def _number(amount: Decimal) -> str:
+    return f"{amount.normalize():f}"

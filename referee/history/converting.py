@@ -1,0 +1,159 @@
+"""Hands from any format into any other, one at a time, with an account of what is lost."""
+
+import contextlib
+import gzip
+import itertools
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from msgspec import Struct, field
+
+from referee.errors import UserError
+from referee.history import pokerstars
+from referee.history.acpc.writer import NOT_IN_NAMES, Log
+from referee.history.fields import INFINITY
+from referee.history.phh import writer as phh
+from referee.history.pokerhand_json import writer as pokerhand_json
+from referee.history.record import BadHand, Entry, Hand, Unsupported
+from referee.history.replay import Replay, complaint, replay
+from referee.history.source import is_gzipped
+from referee.history.times import moment
+from referee.history.xml import writer as xml
+from referee.history.xml.names import PLACES
+
+_DATE = ("year", "month", "day", "time")
+_ZONE = ("time_zone", "time_zone_abbreviation")
+# Fields that any format implies, or that only say how a JSON file was laid out.
+_IMPLIED = {"hand", "players", "finishing_stacks", "winnings", "_results", "_rake", "_total_pot"}
+_IMPLIED |= {"ante_trimming_status", "_order", "_late_showdown", "_time", "_ante_trimming"}
+_HOLDS = {
+    "xml": {*_IMPLIED, *PLACES, *_DATE, "seats", "time_banks", "_button", "_tournament"}
+    | {"_sitting_out", "_inactive"},
+    "acpc": _IMPLIED,
+    "pokerstars": {*_IMPLIED, *_DATE, "seats", "seat_count", "table", "_button"}
+    | {"currency", "currency_symbol"},
+}
+
+
+class Account(Struct):
+    written: int = 0
+    left_out: int = 0
+    lost: Counter[str] = field(default_factory=Counter)
+    """What the format cannot hold, with the number of written hands that had it."""
+
+
+def converted(
+    entries: Iterable[Entry], target: str, account: Account, left_out: Callable[[Entry, str], None]
+) -> Iterator[str]:
+    """The new file's text. PHH and JSON take any hand; the others need one that replays."""
+    log = Log()
+    write: Callable[[Hand, Replay, int], str] | None = {
+        "xml": xml.hand_text,
+        "acpc": log.hand_text,
+        "pokerstars": pokerstars.hand_text,
+    }.get(target)
+
+    def texts() -> Iterator[str]:
+        for entry in entries:
+            try:
+                if (hand := entry.hand) is None:
+                    raise BadHand(entry.problem)
+                place = account.written + 1
+                if write:
+                    text = write(hand, replay(hand), place)
+                elif target in ("json", "jsonl"):
+                    text = pokerhand_json.hand_text(hand)
+                else:
+                    text = phh.hand_text(hand, place if target == "phhs" else None)
+            except (BadHand, RecursionError) as error:
+                account.left_out += 1
+                left_out(entry, _reason(entry, error, target))
+            else:
+                account.written += 1
+                account.lost.update(_losses(hand, target))
+                yield text
+
+    hands = texts()
+    first = list(itertools.islice(hands, 2))
+    if not first:
+        raise UserError("no hand could be converted, so nothing was written")
+    if target == "phh" and len(first) > 1:
+        raise UserError("a .phh holds one hand, and there are more; write a .phhs")
+    head, between, tail = "", "", ""
+    if target == "xml":
+        head, tail = xml.HEAD, xml.TAIL
+    elif target == "json" and len(first) > 1:
+        head, between, tail = "[\n", ",\n", "\n]\n"
+    elif target in ("json", "jsonl"):
+        between = tail = "\n"
+    yield head + first[0]
+    yield from (between + text for text in itertools.chain(first[1:], hands))
+    yield log.tail() if target == "acpc" else tail
+
+
+def _reason(entry: Entry, error: Exception, target: str) -> str:
+    if not isinstance(error, BadHand):
+        return "a field is nested too deeply"
+    if isinstance(error, Unsupported):
+        return f"cannot be written as {target}: {error}"
+    return complaint(entry.hand, error) if entry.hand else str(error)
+
+
+def _losses(hand: Hand, target: str) -> Iterator[str]:
+    fields, actions = hand.fields, hand.actions
+    if target not in _HOLDS:
+        if target.startswith("phh") and any(a.to for a in actions if a.kind == "call"):
+            yield "the amounts of calls, which the rules imply"
+        return
+    holds = _HOLDS[target]
+    if target != "acpc" and moment(fields):
+        holds = holds.union(_ZONE)
+    if target == "xml" and not fields.keys() >= set(_DATE[:3]):
+        holds = holds.difference(_DATE)
+    yield from (f"`{key}`" for key in fields if key not in holds)
+    kept = ("fold", "call", "raise", "bring_in") if target == "xml" else ()
+    if any(action.comment and action.kind not in kept for action in actions):
+        yield "comments on deals and shows, or on their own" if kept else "comments"
+    names = fields.get("players", [])
+    if target == "pokerstars":
+        changed = any(names) and pokerstars.player_names(hand) != names
+        if INFINITY in hand.starting_stacks:
+            yield "unknown stacks (very deep ones stand in)"
+    else:
+        changed = any(map((xml.NOT_XML if target == "xml" else NOT_IN_NAMES).search, names))
+    if changed:
+        yield "some players' names (they were changed)"
+    if target != "xml" and not isinstance(fields.get("hand", 0), int):
+        yield "`hand`, where it is no number"
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """A file that becomes `path` only if the block ends well. `-` is stdout."""
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        return
+    with contextlib.ExitStack() as stack:
+        draft = None
+        if path.exists() and not path.is_file():  # A pipe or a device must stay what it is.
+            file = stack.enter_context(path.open("wb"))
+        else:
+            target = path.resolve()
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix=".", dir=target.parent))
+            draft = Path(folder, target.name)
+            file = stack.enter_context(draft.open("wb"))
+        if is_gzipped(path):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                yield packed
+        else:
+            yield file
+        file.close()
+        if draft:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            os.replace(draft, target)

@@ -1,0 +1,1 @@
+"""Poker.Hand JSON: PHH's fields in camelCase, with players in any rotation."""
