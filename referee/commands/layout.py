@@ -1,6 +1,7 @@
 """Figures and tables as plain text. No cell is cut or wrapped, and none is read as markup."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Sequence
 
@@ -32,7 +33,10 @@ def _width(text: str) -> int:
 
 
 def wrapped(text: str, indent: str = "") -> str:
-    """For a terminal, broken between words."""
+    """A line for stdout: whole in a pipe, and broken between words on a terminal."""
+    text = printable(text)
+    if not sys.stdout.isatty():
+        return text
     width = min(shutil.get_terminal_size().columns, 100)
     return textwrap.fill(
         text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
@@ -69,3 +73,9 @@ def duration(seconds: float) -> str:
     if minutes >= 60:
         return f"{minutes // 60:,} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def wait(ms: float) -> str:
+    if ms >= 999.5:
+        return duration(ms / 1000)
+    return f"{ms:.{0 if ms >= 10 else 1 if ms >= 1 else 3}f} ms"

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,8 +17,7 @@ from referee.text import printable
 
 
 def show(results: MatchResults, folder: Path) -> None:
-    sentence = printable(answer(results))
-    parts = [[layout.wrapped(sentence) if sys.stdout.isatty() else sentence]]
+    parts = [[layout.wrapped(answer(results))]]
     if results.hands:
         parts += [[*scores(results), *_legend(results)], _styles(ranked(results))]
     for bot in results.bots:
@@ -141,15 +139,9 @@ def _styles(bots: Sequence[BotResult]) -> list[str]:
         shares = [
             "-" if s is None else f"{s:.0%}" for s in (style.vpip, style.pfr, style.aggression)
         ]
-        waits = [_wait(ms) if times.decisions else "-" for ms in (times.median, times.max)]
+        waits = [layout.wait(ms) if times.decisions else "-" for ms in (times.median, times.max)]
         rows.append([bot.name, *shares, f"{style.showdowns_won:,} of {style.showdowns:,}", *waits])
     return layout.table(rows)
-
-
-def _wait(ms: float) -> str:
-    if ms >= 999.5:
-        return layout.duration(ms / 1000)
-    return f"{ms:.{0 if ms >= 10 else 1 if ms >= 1 else 3}f} ms"
 
 
 def fault_reports(bot: BotResult, folder: Path) -> Iterator[list[str]]:
@@ -158,6 +150,7 @@ def fault_reports(bot: BotResult, folder: Path) -> Iterator[list[str]]:
         lines = report.text().split("\n")
         if repeats := bot.faults[report.kind] - 1:
             lines[0] += f", and {counted(repeats, 'more time')}"
+        lines[1:] = [layout.wrapped(line, " " * 12) for line in lines[1:]]
         if report.hand is not None:
             name = f"{'-- ' * bot.name.startswith('-')}{shlex.quote(bot.name)}"
             lines.append(f"  replay:   referee replay {typed(folder)} --hand {report.hand} {name}")

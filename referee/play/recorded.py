@@ -1,0 +1,87 @@
+"""One hand of a run, read back from its history into what a table needs to put it again."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from referee.errors import UserError
+from referee.history.phh import reader as phh
+from referee.history.record import BadHand, Hand
+from referee.history.replay import replay
+from referee.history.source import Source
+from referee.play.folder import history_paths
+from referee.play.openings import Opening
+from referee.play.plan import Plan
+from referee.rules.pots import Outcome
+from referee.rules.setup import FORCED, Step
+from referee.rules.variants import VARIANTS
+from referee.wire.view import Seating, card_row
+
+
+class RecordedHand(Struct):
+    number: int
+    rotation: int
+    opening: Opening
+    row: bytes
+    decisions: list[tuple[Step, str | None]]
+    """Each with the history's comment."""
+    outcome: Outcome
+    banks: list[float] | None
+    """By position."""
+
+
+def recorded_hand(plan: Plan, folder: Path, number: int) -> RecordedHand:
+    path = history_paths(folder, compress=plan.compress)[0]
+    try:
+        return _prepared(plan, _find(path, number), number)
+    except BadHand as error:
+        raise UserError(f"hand {number} of {path} is damaged: {error}") from None
+
+
+def _find(path: Path, number: int) -> Hand:
+    """Only the block that holds the hand is parsed."""
+    last = None
+    for last in phh.blocks(Source(path)):
+        if f"\n[{number}]" in f"\n{last.text}":
+            for entry in phh.read_block(last):
+                if entry.number == number:
+                    if entry.hand is None:
+                        raise BadHand(entry.problem)
+                    return entry.hand
+    numbers = [entry.number for entry in phh.read_block(last) if entry.number] if last else []
+    held = f"its last is {numbers[-1]}" if numbers else "it is empty"
+    raise UserError(f"{path} has no hand {number}: {held}")
+
+
+def _prepared(plan: Plan, hand: Hand, number: int) -> RecordedHand:
+    fields, names = hand.fields, [bot.name for bot in plan.bots]
+    replayed = replay(hand)
+    ours = hand.own and {"players", "seats", "_button"} <= fields.keys()
+    if not (ours and replayed.settled and set(fields["players"]) <= set(names)):
+        raise BadHand("it is not as this run wrote it")
+    outcome, size = replayed.outcome, len(names)
+    seating = Seating(tuple([seat - 1 for seat in fields["seats"]]), fields["_button"] - 1, size)
+    bots = tuple([names.index(name) for name in fields["players"]])
+
+    # Cards that were never dealt are in no view, so any card can hold their places.
+    variant = VARIANTS[plan.game.variant]
+    holes = [*replayed.holes, *[[]] * (size - len(bots))]
+    parts = [
+        *[(hole, variant.hole_size()) for hole in holes],
+        (replayed.board, variant.board_size()),
+    ]
+    row = card_row([card for cards, full in parts for card in cards + [0] * (full - len(cards))])
+
+    steps = [step for step in outcome.steps if step.kind not in FORCED]
+    kinds = ("fold", "call", "raise", "bring_in")
+    comments = [action.comment for action in hand.actions if action.kind in kinds]
+    banks = fields.get("time_banks")
+    return RecordedHand(
+        number,
+        (number - 1) % plan.rotations,
+        Opening(outcome.setup, seating, bots),
+        row,
+        list(zip(steps, comments, strict=True)),
+        outcome,
+        banks and [float(bank) for bank in banks],
+    )
