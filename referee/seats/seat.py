@@ -230,8 +230,8 @@ class Seat:
             return await self._crashed("`ready`")
         if noise:
             return Problem("timeout", noise.came, '{"type":"ready"}', noise.fix)
-        flush = advice.flush_advice(language_clues(self.program))
-        return advice.silence("`ready`", self._control.startup, channel.framer.partial, flush)
+        cause = self._likely_cause_of_silence()
+        return advice.silence("`ready`", self._control.startup, channel.framer.partial, cause)
 
     async def _follow(self, channel: Channel, exchange: Exchange) -> None:
         clock = self.clock
@@ -265,14 +265,19 @@ class Seat:
 
     async def _time_out(self, channel: Channel, exchange: Exchange) -> None:
         never_answered = exchange.ids[0] == 1
-        flush = advice.flush_advice(language_clues(self.program)) if never_answered else None
-        problem = advice.silence("a reply", self.clock.limit, channel.framer.partial, flush)
+        cause = self._likely_cause_of_silence() if never_answered else None
+        problem = advice.silence("a reply", self.clock.limit, channel.framer.partial, cause)
         self.clock.charge(self.clock.limit)
         self._give_up(exchange, problem)
         in_a_row = exchange.ids[0] == self._last_timeout + 1
         self._timeouts, self._last_timeout = self._timeouts * in_a_row + 1, self.last_id
         if self._timeouts >= MAX_TIMEOUTS_IN_A_ROW:
             await self._lose()
+
+    def _likely_cause_of_silence(self) -> str:
+        if self.program.protocol == "acpc":
+            return "Connect to the HOST and PORT that end the arguments, and send VERSION:2.0.0."
+        return advice.flush_advice(language_clues(self.program))
 
     def _give_up(self, exchange: Exchange, problem: Problem) -> None:
         lost = [exchange.ids.index(int(id)) for id in exchange.open]

@@ -99,14 +99,14 @@ def illegal_action(state: State, choice: str | float, reason: str) -> Problem:
     return Problem("illegal_action", f"{came} ({reason})", " or ".join(offers), fix)
 
 
-def silence(awaited: str, seconds: float, partial: bytes, flush: str | None) -> Problem:
-    """`flush` is the advice for a bot that has yet to get a line through."""
+def silence(awaited: str, seconds: float, partial: bytes, cause: str | None) -> Problem:
+    """`cause` is the advice for a bot that has yet to get a line through."""
     came = "nothing"
     if partial:
         came = quote(partial.decode("utf-8", "surrogateescape")) + " with no newline"
         fix = "End each line with a newline."
-    elif flush:
-        fix = f"{flush}\nRead stdin a line at a time, and answer each line as it comes."
+    elif cause:
+        fix = f"{cause}\nRead a line at a time, and answer each line as it comes."
     else:
         fix = "Answer sooner and watch `bank_ms`, or give more time under `clock:`."
     return Problem("timeout", came, f"{awaited} within {seconds:.3g} s", fix)
