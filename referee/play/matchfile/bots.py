@@ -74,10 +74,10 @@ def read_bots(keys: spec.MatchFile, node: Node, base: Path) -> tuple[Program, ..
     for each in listed:
         if each.program.broken and not keys.schedule:
             raise UserError(each.program.broken)
-    return _named(listed)
+    return _named(listed, base)
 
 
-def _named(listed: list[_Listed]) -> tuple[Program, ...]:
+def _named(listed: list[_Listed], base: Path) -> tuple[Program, ...]:
     given: dict[str, int] = {}
     for place, each in enumerate(listed):
         if each.named and given.setdefault(names.folded(each.program.name), place) != place:
@@ -94,7 +94,7 @@ def _named(listed: list[_Listed]) -> tuple[Program, ...]:
             if names.folded(own) != names.folded(program.name):
                 program = replace(program, name=own)
         programs.append(program)
-    final = names.distinct(programs, set(given.values()))
+    final = names.distinct(programs, set(given.values()), base)
     return tuple([replace(bot, name=name) for bot, name in zip(programs, final, strict=True)])
 
 
@@ -202,8 +202,15 @@ def _with_keys(program: Program, keys: spec.BotKeys, node: Node, base: Path) -> 
         env=_environment(keys.env, node.at("env")),
         network=keys.network,
         write=tuple([real(_path(text, base)) for text in keys.write]),
-        wrapper=keys.wrapper or (),
+        wrapper=_wrapper(keys.wrapper or (), base),
     )
+
+
+def _wrapper(command: tuple[str, ...], base: Path) -> tuple[str, ...]:
+    """Left relative, it would be found in the bot's folder, which the entrant fills."""
+    if command and "/" in command[0]:
+        return (str(_path(command[0], base)), *command[1:])
+    return command
 
 
 def _environment(given: dict[str, str] | tuple[str, ...], node: Node) -> dict[str, str]:
@@ -220,6 +227,7 @@ def _link_out(grants: tuple[str, ...], folder: Path, base: Path) -> str | None:
     for text in grants:
         path = Path(os.path.abspath(_path(text, base)))
         in_folder = folder != base and any(real(parent) == folder for parent in path.parents)
-        if in_folder and not real(_path(text, base)).is_relative_to(folder):
+        there = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        if in_folder and not entrants.within(folder, there):
             return f"`write: {text}` is a link that leads outside the bot's folder"
     return None

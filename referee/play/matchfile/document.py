@@ -22,7 +22,7 @@ MAX_VALUES = 20_000
 _MERGE = "<<"
 _SYNTAX_HINTS = {
     "mapping values are not allowed": "Check the indentation, and quote a value that holds ': '.",
-    "cannot start any token": "Indent with spaces, and quote a value that starts with a sign.",
+    "cannot start any token": "Indent with spaces, not tabs; quote a value that starts with @.",
     "tab character": "Indent with spaces, not tabs.",
     "while scanning an alias": "Quote a pattern that starts with *.",
     "while parsing a block": "Check the indentation, and that a quoted value is quoted whole.",
@@ -109,6 +109,10 @@ def from_yaml(data: bytes, name: str) -> Node:
         place = f"{name}:{mark.line + 1}" if mark else name
         said = " ".join(filter(None, [error.problem, error.context]))
         hint = next((hint for sign, hint in _SYNTAX_HINTS.items() if sign in said), "")
+        if "\xa0".encode() in data:
+            hint = "The file holds an unbreakable space (U+00A0). Type a plain one instead."
+        elif data.startswith(b"```"):
+            hint = "Remove the ``` lines."
         raise UserError(f"{place}: this is not YAML: {said}. {hint}".rstrip()) from None
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1

@@ -13,6 +13,7 @@ from referee.errors import UserError
 from referee.play.matchfile import spec, typed
 from referee.play.matchfile.document import from_file
 from referee.play.matchfile.names import as_name
+from referee.play.matchfile.scalars import is_text
 from referee.seats.program import Program
 from referee.text import printable
 
@@ -20,8 +21,21 @@ BOT_FILE = "bot.yaml"
 
 
 def real(path: Path) -> Path:
-    """With every link followed. Unlike `Path.resolve`, it raises nothing on a loop."""
-    return Path(os.path.realpath(path))
+    """With every link followed, as far as that can be done. It is no proof of where they lead."""
+    try:
+        return Path(os.path.realpath(path))
+    except RecursionError:
+        return path
+
+
+def within(folder: Path, path: Path) -> Path | None:
+    """Where `path` leads, if that exists and is inside `folder`."""
+    # Unless it is strict, realpath stops following links at a loop or at too long a name.
+    try:
+        found = Path(os.path.realpath(path, strict=True))
+    except (OSError, RecursionError):
+        return None
+    return found if found.is_relative_to(folder) and is_text(str(found)) else None
 
 
 def is_pattern(text: str) -> bool:
@@ -34,15 +48,15 @@ def matching_folders(pattern: str, base: Path) -> list[Path]:
     fixed = list(takewhile(lambda part: not is_pattern(part), parts))
     root = real(base.joinpath(*fixed))
     found = glob.iglob(os.path.join(*parts[len(fixed) :], ""), root_dir=root)
-    return sorted(root / each for each in islice(found, spec.MAX_BOTS + 1))
+    return sorted(Path(os.path.normpath(root / each)) for each in islice(found, spec.MAX_BOTS + 1))
 
 
 def unusable(folder: Path) -> Program | None:
     """The broken bot of a folder that cannot be handed to any bot, or else None."""
-    if real(folder) != folder:
+    if any(map(os.path.islink, (folder, *folder.parents))):
         reason = "is a link, which a pattern does not follow. List it by name if you trust it."
-    elif not folder.name.isprintable():
-        reason = "has a name that cannot be printed. Rename it."
+    elif not is_text(str(folder)):
+        reason = "has a name that is not UTF-8. Rename it."
     else:
         return None
     return Program(name=as_name(folder.name), broken=printable(f"{folder} {reason}"))
@@ -57,8 +71,8 @@ def read_entrant(folder: Path) -> Program:
 
 def _read(folder: Path) -> Program:
     path = folder / BOT_FILE
-    if not real(path).is_relative_to(folder):
-        raise UserError(f"{path} is a link that leads outside its folder")
+    if os.path.islink(path) and not within(folder, path):
+        raise UserError(f"{path} is a link that leads outside its folder, or nowhere")
     # Opening a pipe would wait for ever.
     if not os.path.isfile(path):
         other = "Rename its bot.yml." if os.path.lexists(folder / "bot.yml") else None
@@ -68,9 +82,8 @@ def _read(folder: Path) -> Program:
     keys = typed.read(node, spec.BotFile)
     if not keys.run[0]:
         raise node.at("run").error("the program's name is empty")
-    working = real(folder / (keys.dir or ""))
-    inside = working.is_relative_to(folder) and str(working.relative_to(folder)).isprintable()
-    if not inside or not os.path.isdir(working):
+    working = within(folder, folder / (keys.dir or ""))
+    if not working or not working.is_dir():
         raise node.at("dir").error("must be a folder inside the bot's own")
     return Program(
         name=keys.name or as_name(folder.name),

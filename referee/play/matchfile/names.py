@@ -9,8 +9,8 @@ import shlex
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import count
-from pathlib import PurePath
+from itertools import count, pairwise
+from pathlib import Path, PurePath
 
 from referee.play.matchfile.scalars import MAX_NAME
 from referee.seats.program import Program
@@ -33,24 +33,24 @@ def as_name(text: str) -> str:
 
 def from_command(run: Sequence[str]) -> str:
     """`python3 alice.py` is alice, and `python3 v2/bot.py` is v2."""
-    for word in run:
+    for before, word in pairwise(["", *run]):
         if word in ("-c", "-e"):
             break
-        path = PurePath(word)
-        if not word.startswith("-") and not _LAUNCHER.fullmatch(path.name):
+        path = PurePath(word.replace(".", "/") if before == "-m" else word)
+        if before != "-cp" and not word.startswith("-") and not _LAUNCHER.fullmatch(path.name):
             by_folder = path.stem.lower() in _SAYS_NOTHING and path.parent.name.strip(".")
             return as_name(path.parent.name if by_folder else path.stem)
     return as_name(PurePath(run[0]).name)
 
 
-def distinct(bots: Sequence[Program], given: Collection[int]) -> list[str]:
+def distinct(bots: Sequence[Program], given: Collection[int], base: Path) -> list[str]:
     """A name for each bot. Those at the places in `given` are distinct already, and are kept."""
     names = [bot.name for bot in bots]
     alike = defaultdict(list)
     for place, name in enumerate(names):
         alike[folded(name)].append(place)
     for places in alike.values():
-        if len(places) > 1 and (better := _told_apart([bots[place] for place in places])):
+        if len(places) > 1 and (better := _told_apart([bots[place] for place in places], base)):
             for place, name in zip(places, better, strict=True):
                 names[place] = names[place] if place in given else name
 
@@ -66,12 +66,12 @@ def distinct(bots: Sequence[Program], given: Collection[int]) -> list[str]:
     return names
 
 
-def _told_apart(bots: Sequence[Program]) -> list[str] | None:
-    """Namesakes go by their folders or else by their commands, if those differ."""
-    for names in (
-        [as_name(bot.dir.name) if bot.dir else bot.name for bot in bots],
-        [as_name(shlex.join(bot.run)) if bot.run else bot.name for bot in bots],
-    ):
-        if len({folded(name) for name in names}) == len(bots):
-            return names
-    return None
+def _told_apart(bots: Sequence[Program], base: Path) -> list[str] | None:
+    """Namesakes go by their own folders or else by their commands, if those differ."""
+    commands = [as_name(shlex.join(bot.run)) if bot.run else bot.name for bot in bots]
+    folders = [
+        as_name(bot.dir.name) if bot.dir and bot.dir != base else command
+        for bot, command in zip(bots, commands, strict=True)
+    ]
+    names = commands if len({bot.dir for bot in bots}) == 1 else folders
+    return names if len({folded(name) for name in names}) == len(bots) else None

@@ -4,12 +4,14 @@ import difflib
 import os
 import re
 import shlex
+import unicodedata
 from collections.abc import Collection
 from fractions import Fraction
 
 from referee.play.matchfile.document import quote
 
 MAX_NAME = 64
+MAX_COMMAND = 4096
 MAX_SECONDS = 20 * 24 * 3600
 """In milliseconds it still fits a bot's 32-bit integer."""
 MIN_MEMORY, MAX_MEMORY = 2**20, 2**50
@@ -32,6 +34,8 @@ _BYTES = {"": 1, "b": 1} | {
     for power, prefix in enumerate("kmgt", 1)
     for rest in ("", "b", "i", "ib")
 }
+# Emoji and Persian come with joiners, and pasted text with unbreakable spaces.
+_INVISIBLE = str.maketrans("\xa0\u202f\u3000", "   ", "\u200b\u200c\u200d")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _ALSO_KNOWN_AS = {
     "limit": "fixedlimit",
@@ -43,13 +47,19 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _SHELL = re.compile(r"&&|[|;<>`]|\$[\w({]|&\s*$|^\s*\w+=|\S\s*\n\s*\S")
 
 
+def is_text(typed: str) -> bool:
+    """Whether it can be both a program's argument and a JSON string."""
+    return not re.search("[\0\ud800-\udfff]", typed)
+
+
 def text(typed: str) -> str:
-    if re.search("[\0\ud800-\udfff]", typed):
+    if not is_text(typed):
         raise ValueError(f"{quote(typed)} holds a NUL, or bytes that are not UTF-8")
     return typed
 
 
 def name(typed: str) -> str:
+    typed = typed.translate(_INVISIBLE)
     if not typed.isprintable():
         raise ValueError(f"{quote(typed)} holds a character that cannot be printed")
     if not 0 < len(typed.strip()) <= MAX_NAME:
@@ -64,12 +74,8 @@ def flag(typed: str) -> bool:
 
 
 def number(typed: str) -> Fraction:
-    typed = typed.strip()
-    if len(typed) <= _LONGEST_NUMBER:
-        if grouped := _GROUPED.fullmatch(typed):
-            return Fraction(typed.replace(grouped[1], ""))
-        if _NUMBER.fullmatch(typed):
-            return Fraction(typed)
+    if len(typed) <= _LONGEST_NUMBER and _NUMBER.fullmatch(typed.strip()):
+        return Fraction(typed)
     raise ValueError(f"{quote(typed)} is not a number, such as 1000, 10_000, 1e6 or 2.5")
 
 
@@ -77,7 +83,9 @@ def whole(typed: str) -> int:
     if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", typed.strip()):
         plain = typed.replace(".", "")
         raise ValueError(f"{quote(typed)} is ambiguous. If the dot marks thousands, write {plain}.")
-    if (value := number(typed)).denominator != 1:
+    grouped = _GROUPED.fullmatch(typed.strip())
+    value = number(typed.replace(grouped[1], "") if grouped else typed)
+    if value.denominator != 1:
         raise ValueError(f"{quote(typed)} is not a whole number")
     return int(value)
 
@@ -107,7 +115,6 @@ def size(typed: str) -> int:
 def _measure(typed: str, units: dict[str, Fraction] | dict[str, int], wanted: str) -> Fraction:
     amount = typed.lower().strip().rstrip("abcdefghijklmnopqrstuvwxyz")
     unit = typed.lower().strip().removeprefix(amount)
-    # 1,500s might be a second and a half.
     if unit in units and len(amount) <= _LONGEST_NUMBER and _NUMBER.fullmatch(amount.strip()):
         return Fraction(amount) * units[unit]
     raise ValueError(f"{quote(typed)} is not {wanted}")
@@ -125,6 +132,8 @@ def one_or_more(typed: str) -> list[str]:
 
 def command(typed: str) -> list[str]:
     """Words as a shell splits them. What only a shell could carry out is refused."""
+    if len(typed) > MAX_COMMAND:
+        raise ValueError(f"a command line has at most {MAX_COMMAND:,} characters. Use a script.")
     if found := _SHELL.search(_QUOTED.sub("-", typed)):
         raise ValueError(
             f"{quote(found[0].strip())} needs a shell, and commands run without one. "
@@ -153,4 +162,4 @@ def nearest(typed: str, options: Collection[str]) -> str:
 
 
 def _letters(typed: str) -> str:
-    return "".join(filter(str.isalnum, typed.lower()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed).lower()))
