@@ -245,8 +245,8 @@ def start(setup: Setup) -> State:
     blinds = [(amount, turn, p) for turn, (p, kind, amount) in enumerate(forced) if kind != "post"]
     largest, _, last_to_act = max(blinds, default=(0, 0, -1))
     state.high = state.last_full = max(amount for _, _, amount in forced)
-    state.bets_made = 1 + sum(kind == "straddle" for _, kind, _ in forced)
-    # A straddle is the new big blind, but for fixed-limit, where it is one more bet.
+    state.bets_made = 1
+    # A straddle is the new big blind, but in fixed-limit it leaves the size of a raise alone.
     fixed = setup.betting == "fixed-limit"
     state.raise_size = setup.min_bet if fixed else max(setup.min_bet, largest)
     dead_small_blind = forced[0][2] // 2 if forced[0][1] == "big_blind" else 0

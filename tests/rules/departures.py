@@ -72,7 +72,7 @@ def offer(state: State, low_card: int | None, on) -> Offer:
     if Departure.SHORT_BLIND in on and (forced or blinds):
         high = max(forced, default=0)
     counted = high if blinds else 0
-    made = 1 + straddled if blinds and Departure.BLINDS_IN_CAP not in on else 0
+    made = 1 if blinds and Departure.BLINDS_IN_CAP not in on else 0
     acted_at, raised = None, False
     for step in steps:
         if step.kind == "raise":
