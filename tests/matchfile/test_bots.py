@@ -117,6 +117,14 @@ def test_a_broken_entrant_forfeits_a_challenge_and_stops_a_lone_match(
     assert str(refusal.value) == mallory.broken
 
 
+def test_an_entrant_cannot_stop_a_challenge_by_asking_for_acpc(load, entrant):
+    entrant("alice")
+    entrant("old", "run: x\nprotocol: acpc")
+    alice, old = load(CHALLENGE + "game: {variant: omaha}").bots
+    assert (alice.broken, old.protocol) == (None, "referee")
+    assert "ACPC has no omaha" in old.broken
+
+
 def test_a_link_cannot_widen_a_grant(load, entrant, tmp_path):
     (entrant("alice") / "cache").mkdir()
     (entrant("mallory") / "cache").symlink_to(tmp_path)

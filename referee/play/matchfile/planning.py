@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from referee.cards.seed import fresh_seed
 from referee.play.matchfile import spec, typed
 from referee.play.matchfile.bots import HUMAN, read_bots
@@ -10,6 +12,7 @@ from referee.play.plan import Level, Plan, Stop
 from referee.rules.game import MAX_CHIPS, Game, Rake
 from referee.rules.variants import VARIANTS
 from referee.seats.program import Program
+from referee.wire import acpc
 from referee.wire.clock import TimeControl
 
 DEFAULT_HANDS = 1000
@@ -20,6 +23,7 @@ def make_plan(node: Node, base: Path, hidden: tuple[Path, ...]) -> Plan:
     game = _game(keys, node)
     bots = read_bots(keys, node.at("bots"), base)
     seats = _seats(keys, node, game, len(bots))
+    bots = _without_unplayable_acpc(keys, game, bots)
     humans = sum(bot.builtin == HUMAN for bot in bots)
     if humans > 1 or (humans and keys.schedule):
         raise node.at("bots").error("`human` takes one seat of a lone match, with no `schedule`")
@@ -161,6 +165,21 @@ def _seats(keys: spec.MatchFile, node: Node, game: Game, bots: int) -> int:
     if game.straddle and seats == 2:
         raise node.at("game", "straddle").error("needs three or more players at the table")
     return seats
+
+
+def _without_unplayable_acpc(
+    keys: spec.MatchFile, game: Game, bots: tuple[Program, ...]
+) -> tuple[Program, ...]:
+    """A game that ACPC cannot express stops the run, unless only entrants asked for ACPC."""
+    asked = any(not isinstance(item, str) and item.protocol == "acpc" for item in keys.bots)
+    reason = acpc.refusal(game, keys.format, [bot.stack or game.stack for bot in bots])
+    if asked or not reason or not keys.schedule:
+        return bots
+    broken = f"its bot.yaml has `protocol: acpc`, but {reason}"
+    return tuple(
+        replace(bot, protocol="referee", run=(), broken=broken) if bot.protocol == "acpc" else bot
+        for bot in bots
+    )
 
 
 def _check_freezeout(
