@@ -97,6 +97,12 @@ class State(Struct, eq=False, gc=False):
         state._open(player)
         return state
 
+    def with_big_bets(self) -> "State":
+        """Big bets for the rest of the street: never offered to a bot, but stud rooms allow it."""
+        state = replace(self, raise_size=self.setup.big_bet)
+        state._offer(self.actor)
+        return state
+
     def _paid(self, kind: StepKind, chips: int) -> "State":
         actor = self.actor
         state = replace(self)
