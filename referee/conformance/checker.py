@@ -22,11 +22,12 @@ from referee.conformance.hands import Table
 from referee.conformance.results import Failure, Report, Result
 from referee.conformance.rules import RULES
 from referee.conformance.session import Lost, Session, Subject
-from referee.conformance.spots import HEADS_UP
+from referee.conformance.spots import HEADS_UP, oddities
 from referee.conformance.trials import Skip, Trial, trials
 from referee.errors import UserError
 from referee.play.openings import starting_stacks
 from referee.play.plan import Plan
+from referee.rules.betting import State
 from referee.seats import launch
 from referee.seats.connection import CannotStart
 from referee.seats.program import Program
@@ -117,6 +118,15 @@ def _table_of(program: Program, plan: Plan | None) -> Table | None:
     return Table(plan.game, tuple(starting_stacks(plan)), seat, plan.format)
 
 
+def _fails(trial: Trial, cause: str, known: set[str]) -> bool:
+    """Whether a fault that the process survived is the trial's to report, besides the rule's."""
+    if trial.poker:
+        return cause not in _COSTLESS
+    if cause in known or cause.startswith(_PLAY):
+        return False
+    return not trial.plain or cause != "output.replies-only"
+
+
 class _Checker:
     def __init__(
         self, program: Program, settings: Settings, surroundings: launch.Surroundings, log: Path
@@ -136,7 +146,8 @@ class _Checker:
         self._session: Session | None = None
         self._obstacle: str | None = None
         """Why no more trials are run."""
-        self._plain_faults: set[tuple[str, str]] = set()
+        self._plain_faults: dict[tuple[str, str], str] = {}
+        """By signature, the plain trial that first showed each."""
 
     async def report(self) -> Report:
         began, program, bridged = perf_counter(), self._program, self._subject.bridged
@@ -182,41 +193,42 @@ class _Checker:
         if self._obstacle:
             return Result(trial.name, trial.about, "skipped", self._obstacle)
         findings.recent.clear()
-        known, note, fatal = set(findings.first), None, None
+        known = set(findings.first)
         try:
             note = await trial.run(await self._session_for(trial))
         except Skip as reason:
             return Result(trial.name, trial.about, "skipped", str(reason))
         except Lost:
-            fatal = self._with_advice(findings.recent[-1], trial)
-            if trial.name == "hello.ready":
-                self._obstacle = "it never answered `hello`"
-            elif findings.out_of_patience:
-                self._obstacle = "it hung too often to go on"
-        if trial.hello:
-            await self._close()
-
-        def is_its_doing(cause: str) -> bool:
-            if trial.poker:
-                return cause not in _COSTLESS
-            return (
-                cause not in known
-                and not cause.startswith(_PLAY)
-                and not (trial.plain and cause == "output.replies-only")
-            )
-
-        failure = fatal or next((f for f in findings.recent if is_its_doing(f.cause)), None)
-        if failure:
-            return Result(trial.name, trial.about, "failed", failure=failure)
+            return self._after_loss(trial)
+        finally:
+            if trial.hello:
+                await self._close()
+        for failure, turn in findings.recent:
+            if _fails(trial, failure.cause, known):
+                failure = failure if failure.cause in known else self._advised(failure, turn, trial)
+                return Result(trial.name, trial.about, "failed", failure=failure)
         return Result(trial.name, trial.about, "passed", note or "")
 
-    def _with_advice(self, failure: Failure, trial: Trial) -> Failure:
-        """A fault that the plain trials already showed has nothing to do with this one."""
-        if failure.signature in self._plain_faults:
-            return failure
-        if trial.plain:
-            self._plain_faults.add(failure.signature)
-        advised = replace(failure, fix=f"{trial.advice}\n{failure.fix}".strip())
+    def _after_loss(self, trial: Trial) -> Result:
+        failure, turn = self._findings.recent[-1]
+        if trial.name == "hello.ready":
+            self._obstacle = "it never answered `hello`"
+        elif self._findings.out_of_patience:
+            self._obstacle = "it hung too often to go on"
+        # A fault that a plain trial already showed says nothing about this one's twist.
+        if plain := self._plain_faults.get(failure.signature):
+            if not trial.poker:
+                return Result(trial.name, trial.about, "skipped", f"mend {plain} first")
+        else:
+            if trial.plain:
+                self._plain_faults[failure.signature] = trial.name
+            failure = self._advised(failure, turn, trial)
+        return Result(trial.name, trial.about, "failed", failure=failure)
+
+    def _advised(self, failure: Failure, turn: State | None, trial: Trial) -> Failure:
+        at_a_spot = trial.poker and not trial.plain
+        advice = oddities(turn, trial.table) if turn and at_a_spot else trial.advice
+        advised = replace(failure, fix=f"{advice}\n{failure.fix}".strip())
         if self._findings.first[failure.cause] is failure:
             self._findings.first[failure.cause] = advised
         return advised

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from referee.conformance.results import Failure, Result
 from referee.conformance.rules import LACKING, Evidence, Rule
+from referee.rules.betting import State
 
-_PATIENCE = 15.0
+_PATIENCE = 13.0
 """Seconds in all to spend on a bot that hangs, besides its bank."""
 _HOPELESS = 3
 """Timeouts after which a bot that has never replied is given up on."""
@@ -18,8 +19,8 @@ class Findings:
         self.seen: set[Evidence] = set()
         self.first: dict[str, Failure] = {}
         """By cause."""
-        self.recent: list[Failure] = []
-        """Those of the trial under way."""
+        self.recent: list[tuple[Failure, State | None]] = []
+        """Those of the trial under way, each with the turn at which it came."""
         self.answer_times: list[float] = []
         self.startup: float | None = None
         """How long the first process took to say `ready`."""
@@ -27,9 +28,9 @@ class Findings:
         self.timeouts = 0
         self._wasted = 0.0
 
-    def add(self, failure: Failure) -> None:
+    def add(self, failure: Failure, turn: State | None = None) -> None:
         self.first.setdefault(failure.cause, failure)
-        self.recent.append(failure)
+        self.recent.append((failure, turn))
 
     def waited_in_vain(self, seconds: float) -> None:
         self.timeouts += 1

@@ -31,13 +31,13 @@ class Table(Struct, frozen=True):
 
 
 class Hand:
-    """Always at the bot's turn, or over."""
+    """Always at the bot's turn, or over. In a `tame` one the opponents only check and call."""
 
-    def __init__(self, table: Table, seed: int) -> None:
+    def __init__(self, table: Table, seed: int, *, tame: bool = False) -> None:
         self.table = table
         self._dice = dice = Random(seed)
-        self._raising = dice.choice((0.0, 0.15, 0.5, 0.9))
-        self._folding = dice.choice((0.0, 0.2, 0.6))
+        self._raising = 0.0 if tame else dice.choice((0.0, 0.15, 0.5, 0.9))
+        self._folding = 0.0 if tame else dice.choice((0.0, 0.2, 0.6))
 
         stacks = self._uneven_stacks() if table.format == "freezeout" else list(table.stacks)
         button = dice.choice([seat for seat, chips in enumerate(stacks) if chips])

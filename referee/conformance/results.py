@@ -1,10 +1,13 @@
 """What a check found. `--json` prints these types as they are."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
 Status = Literal["passed", "failed", "skipped"]
+
+_COMPLAINT = re.compile(r"(?im)^(?!\s).*(?:error|exception|panic).*$")
 
 
 class Failure(Struct, frozen=True):
@@ -19,8 +22,10 @@ class Failure(Struct, frozen=True):
     @property
     def signature(self) -> tuple[str, str]:
         """Equal for what is likely to be one fault. Crashes differ by their last words."""
-        crashed = self.cause.startswith("process.")
-        return self.cause, self.stderr.rpartition("\n")[2] if crashed else ""
+        if not self.cause.startswith("process."):
+            return self.cause, ""
+        last_words = _COMPLAINT.findall(self.stderr) or [""]
+        return self.cause, re.sub(r"\d+", "", last_words[-1])
 
 
 class Result(Struct, frozen=True):

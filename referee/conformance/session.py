@@ -21,7 +21,7 @@ from referee.conformance.findings import Findings
 from referee.conformance.hands import Hand, Table
 from referee.conformance.results import Failure
 from referee.conformance.rules import broken_by_line, broken_by_move
-from referee.rules.betting import IllegalMove
+from referee.rules.betting import IllegalMove, State
 from referee.schemas import validator
 from referee.seats.channel import Channel
 from referee.seats.connection import CannotStart, Connection
@@ -77,7 +77,11 @@ class Session:
         self._numbers: dict[Hand, int] = {}
         self._unread: deque[str] = deque()
         self._given_up: set[float] = set()
+        self._news: list[bytes] = []
+        """The last line that needed no answer, if it went out since the last request."""
         self._sent: list[bytes] = []
+        self._turn: State | None = None
+        """With `_sent`, what a failure would be about."""
         self._said: list[str] = []
 
     @classmethod
@@ -101,7 +105,7 @@ class Session:
 
     async def finish(self, grace: float) -> str:
         """Send the outbox and end the input. Returns how the process ended."""
-        self._sent = self.outbox[-1:]
+        self._sent, self._turn = self.outbox[-1:], None
         await self.flush()
         self.closed = True
         return (await silence.last_words(self._connection, grace))[0]
@@ -109,12 +113,13 @@ class Session:
     async def flush(self, pause: float = 0.0) -> None:
         """Send the outbox now, and leave the bot `pause` seconds to take it in."""
         self._channel.send(b"".join(self.outbox))
+        self._news = self.outbox[-1:]
         self.outbox.clear()
         await trio.sleep(pause)
 
-    def deal(self, seed: int) -> Hand:
+    def deal(self, seed: int, *, tame: bool = False) -> Hand:
         self.hands += 1
-        hand = Hand(self.table, seed)
+        hand = Hand(self.table, seed, tame=tame)
         self._numbers[hand] = self.hands
         self._end_if_over(hand)
         return hand
@@ -135,7 +140,7 @@ class Session:
             id: reword(hand.request(id, self._numbers[hand], self._clock.bank_ms))
             for id, hand in zip(ids, hands, strict=True)
         }
-        before = self.outbox[-1:]
+        news, self._news = self.outbox[-1:] or self._news, []
         data = b"".join([*self.outbox, *requests.values()])
         self.outbox.clear()
         while piece and len(data) > piece:
@@ -147,12 +152,14 @@ class Session:
         exchange = Exchange(ids, self._given_up)
         answers: dict[float, str] = {}
         await self._follow(exchange, answers)
-        self._sent = [*before, requests[int(next(iter(exchange.open), ids[0]))]]
+        oldest = int(next(iter(exchange.open), ids[0]))
+        self._sent, self._turn = [*news, requests[oldest]], hands[ids.index(oldest)].state
         self._note_noise(exchange)
         if exchange.open:
             await self._explain_no_reply(exchange)
         for id, hand, choice in zip(ids, hands, exchange.choices, strict=True):
-            self._sent = [*before, requests[id]] if isinstance(choice, Problem) else [requests[id]]
+            self._sent = [*news, requests[id]] if isinstance(choice, Problem) else [requests[id]]
+            self._turn = hand.state
             if problem := self._play(hand, choice, answers[id]):
                 self.outbox.append(encode(Fault(id, problem.kind, problem.message, hand.forfeit())))
             self._end_if_over(hand)
@@ -162,7 +169,7 @@ class Session:
         first = self._findings.first.get(cause)
         # Asking a running bot's keeper for stderr takes a while, and a fault can come very often.
         tail = first.stderr if first and not self.closed else self._connection.stderr_tail()
-        self._findings.add(Failure(cause, sent, came, expected, fix, tail))
+        self._findings.add(Failure(cause, sent, came, expected, fix, tail), self._turn)
 
     def _blame(self, cause: str, problem: Problem) -> None:
         self.fail(cause, problem.came, problem.expected, problem.fix)
@@ -178,7 +185,11 @@ class Session:
 
     def _play(self, hand: Hand, choice: Choice, line: str) -> Problem | None:
         if isinstance(choice, Problem):
-            self._blame(broken_by_line(line), choice)
+            cause = broken_by_line(line)
+            fix = (
+                "Copy the request's `id`, as a number." if cause == "reply.right-id" else choice.fix
+            )
+            self.fail(cause, choice.came, choice.expected, fix)
             return choice
         self._findings.seen.add("reply")
         if not isinstance(choice, str):
@@ -231,7 +242,10 @@ class Session:
             await self._crashed("a reply")
         began = perf_counter()
         late = advice.silence("a reply", clock.limit, channel.framer.partial, None)
-        if "bad_reply" in exchange.harmless:
+        stray, strays = exchange.harmless.get("stray_output", (late, 0))
+        if strays >= _MAX_NOISE:
+            cause, problem = "output.replies-only", stray
+        elif "bad_reply" in exchange.harmless:
             came = exchange.harmless["bad_reply"][0].came
             cause, problem = "reply.right-id", advice.unasked_reply(came, id, answered=False)
         elif channel.framer.partial:
@@ -243,8 +257,8 @@ class Session:
                 cause, problem = "clock.in-time", late
             else:
                 cause, problem = self._held_up(hold_up, "a reply", clock.limit)
-                if stray := exchange.harmless.get("stray_output"):
-                    problem = msgspec.structs.replace(problem, came=f"only {stray[0].came}")
+                if strays:
+                    problem = msgspec.structs.replace(problem, came=f"only {stray.came}")
         self._findings.waited_in_vain(clock.action + perf_counter() - began)
         await self._lose(cause, problem)
 
@@ -294,6 +308,8 @@ class Session:
         if line is None:
             await self._explain_no_ready(hold_ups, min(waited, allowance), allowance)
             return
+        if is_stray(line):
+            await self._lose("output.replies-only", advice.stray_output(line))
         findings.seen.add("ready")
         findings.startup = findings.startup or waited
         try:
@@ -314,6 +330,8 @@ class Session:
                 if not is_stray(line := self._unread.popleft()):
                     return line
                 noise += 1
+                if '"ready"' in line and line.rstrip().endswith("}"):
+                    return line  # It was meant as the answer, so no other will come.
                 if line.strip() and not self._said:
                     self._said.append(line)
         return None
@@ -356,7 +374,8 @@ class Session:
             return
         if self._subject.bridged:
             fix = "Connect to the host and port in the last two arguments, and send VERSION:2.0.0."
-        fix += " If it needs longer to start, set `clock: {startup: …}` and check with --match."
+        if waited >= allowance:
+            fix += " If it needs longer to start, set `clock: {startup: …}` and check with --match."
         await self._lose("hello.ready", Problem("timeout", came, problem.expected, fix))
 
 

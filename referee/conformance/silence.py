@@ -8,13 +8,14 @@ import fcntl
 import os
 import sys
 import termios
+from time import perf_counter
 from typing import Literal
 
 import trio
 
 from referee.seats.channel import Channel
 from referee.seats.connection import Connection
-from referee.seats.stopwatch import TICK
+from referee.seats.stopwatch import TICK, Stopwatch
 from referee.wire.exchange import is_stray
 from referee.wire.framing import MAX_LINE
 
@@ -49,10 +50,13 @@ async def last_words(connection: Connection, grace: float) -> tuple[str, bytes]:
 async def why_no_reply(connection: Connection, channel: Channel, nudge: bytes) -> HoldUp:
     """For a bot that has run out of time. `nudge` is a line that needs no answer."""
     channel.send(nudge)
-    with trio.move_on_after(_NOTICE):
-        while not channel.ended:
-            if await channel.receive(TICK):
-                return "busy"
+    watch = Stopwatch(connection.pid, perf_counter(), 0)
+    watch.watch_for_starvation()
+    while not channel.ended and watch.owed < _NOTICE:
+        if await channel.receive(TICK):
+            return "busy"
+        watch.look()
+        watch.forgive_starvation()
     if not _has_read_all(connection, channel):
         return "busy"
     _, heard = await last_words(connection, _EXIT)

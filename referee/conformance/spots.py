@@ -182,6 +182,12 @@ SPOTS = (
 )
 
 
+def oddities(state: State, table: Table) -> str:
+    """What is unusual about this turn, for the author of a bot that went wrong in it."""
+    notes = [spot.advice for spot in SPOTS if spot.advice and spot.holds(state, table)]
+    return "\n".join(dict.fromkeys(notes))
+
+
 class Survey:
     """The turns that a bot which calls small bets would have in each hand at one table."""
 

@@ -1,10 +1,10 @@
 """The situations that a bot is put in.
 
-The trials of the protocol all deal the same few hands, each with one twist. So what goes wrong in
-one of them, and did not in the plain ones before it, is down to its twist.
+The trials of the protocol all deal the same few tame hands, each with one twist. So what goes wrong
+in one of them, and did not in the plain ones before it, is down to its twist.
 """
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from time import perf_counter
@@ -88,7 +88,7 @@ def trials(match: Table | None) -> list[Trial]:
         at_home(
             "input.pieces",
             "A line arrives in pieces",
-            partial(_few_hands, seeds=_SEEDS[:2], piece=150),
+            partial(_few_hands, seeds=_SEEDS[:1], piece=150),
             advice="One read may hold part of a line. Keep it until its newline comes.",
         ),
         at_home(
@@ -139,7 +139,6 @@ def trials(match: Table | None) -> list[Trial]:
                 spot.about,
                 partial(_visit, spot=spot, survey=surveys[match or spot.table]),
                 match or spot.table,
-                spot.advice,
                 poker=True,
                 acpc=True,
             )
@@ -187,9 +186,15 @@ def _longest_line(table: Table) -> int:
     return min(2000 + 80 * len(table.stacks) * (bets + streets), LONGEST_LINE)
 
 
-def _hands(session: Session, seeds: Iterable[int]) -> Iterable[Hand]:
-    """Those of the hands dealt in which the bot has a turn."""
-    return (hand for seed in seeds if not (hand := session.deal(seed)).over)
+def _hands(session: Session, seeds: Iterable[int]) -> Iterator[Hand]:
+    """Those of the tame hands dealt in which the bot has a turn."""
+    asked = False
+    for seed in seeds:
+        if not (hand := session.deal(seed, tame=True)).over:
+            asked = True
+            yield hand
+    if not asked:
+        raise Skip("the blinds left it nothing to decide")
 
 
 def _with(fields: dict[str, Any], line: bytes) -> bytes:
@@ -206,10 +211,7 @@ async def _nothing(session: Session) -> None:
 
 
 async def _first(session: Session) -> None:
-    hand = next((seed for seed in range(100) if not Hand(session.table, seed).over), None)
-    if hand is None:
-        raise Skip("in this game the blinds leave it nothing to decide")
-    await _play_out(session, session.deal(hand))
+    await _play_out(session, next(_hands(session, _SEEDS)))
 
 
 async def _few_hands(session: Session, seeds: range = _SEEDS, piece: int | None = None) -> None:
@@ -218,9 +220,8 @@ async def _few_hands(session: Session, seeds: range = _SEEDS, piece: int | None 
 
 
 async def _hand_ends(session: Session) -> None:
-    for seed in _SEEDS:
+    for hand in _hands(session, _SEEDS):
         await session.flush(_PAUSE)
-        hand = session.deal(seed)
         await _play_out(session, hand)
 
 
@@ -256,7 +257,8 @@ async def _unknown_type(session: Session) -> None:
 async def _fault(session: Session) -> None:
     for hand in _hands(session, _SEEDS):
         message = "This is only a test: the bot did nothing wrong."
-        session.outbox.append(encode(Fault(session.last_id, "illegal_action", message, "fold")))
+        if id := session.last_id:
+            session.outbox.append(encode(Fault(id, "illegal_action", message, "fold")))
         await _play_out(session, hand)
 
 
@@ -274,7 +276,7 @@ async def _full_tables(session: Session) -> str:
 
 async def _interleaved(session: Session) -> None:
     _needs_tables(session)
-    waiting, hands = iter(_hands(session, range(12))), list[Hand]()
+    waiting, hands = _hands(session, range(12)), list[Hand]()
     while hands := [*islice(waiting, min(session.tables, 3) - len(hands)), *hands]:
         # The newest hands go first, and the oldest is left to wait for as long as there are others.
         await session.ask(hands[:-1] or hands)
