@@ -68,7 +68,8 @@ def of_masks(ranking: Ranking, sets: Masks) -> Strengths:
     for suit in (1, 2, 3):
         key += tables.suits.take(sets >> SUIT_BITS * suit & _SUIT)
     place = tables.low.take(key & _FIELD) + tables.high.take(key >> FIELD_BITS & _FIELD)
-    return np.maximum(tables.plain.take(place), (key >> 2 * FIELD_BITS).astype(np.uint16))
+    found: Strengths = tables.plain.take(place)
+    return np.maximum(found, (key >> 2 * FIELD_BITS).astype(np.uint16))
 
 
 def best_fives(ranking: Ranking, holes: Cards, boards: Cards) -> Cards:
@@ -147,7 +148,8 @@ def _unsuited_fives() -> Strengths:
     # Five of a rank cannot be dealt, so whatever clipping gives for it will do.
     place = tables.low.take(key & _FIELD, mode="clip")
     place += tables.high.take(key >> FIELD_BITS, mode="clip")
-    return tables.plain.take(place, mode="clip")
+    found: Strengths = tables.plain.take(place, mode="clip")
+    return found
 
 
 @cache

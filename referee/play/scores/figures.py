@@ -1,0 +1,82 @@
+"""The figures that users read, as they stand in results.json."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Position = Literal["small blind", "big blind", "early", "lojack", "hijack", "cutoff", "button"]
+
+
+class Estimate(Struct, frozen=True):
+    """A rate of winning, in big blinds per 100 hands."""
+
+    bb_per_100: float
+    ci95: Annotated[
+        tuple[float, float] | None,
+        Meta(description="The 95% interval, or null where there are too few hands to say."),
+    ]
+
+    @property
+    def significant(self) -> bool:
+        """Whether the interval leaves out zero."""
+        return self.ci95 is not None and (self.ci95[0] > 0 or self.ci95[1] < 0)
+
+
+class PositionResult(Struct, frozen=True):
+    """Raw chips from one position."""
+
+    position: Position
+    hands: int
+    net: int
+    bb_per_100: float
+
+
+class Style(Struct, frozen=True):
+    """How a bot plays. Shares run from 0 to 1, and a figure with nothing to count is null."""
+
+    vpip: Annotated[
+        float | None, Meta(description="The share of hands called or raised on the first street.")
+    ]
+    pfr: Annotated[float | None, Meta(description="The share of hands raised on the first street.")]
+    aggression: Annotated[
+        float | None,
+        Meta(description="On later streets, the share of raises among raises, calls and folds."),
+    ]
+    showdowns: Annotated[int, Meta(description="Hands that it took to a showdown.")]
+    showdowns_won: Annotated[int, Meta(description="Those in which it won or shared a pot.")]
+    positions: Annotated[list[PositionResult], Meta(description="Empty in stud, which has none.")]
+
+
+class BotScore(Struct, frozen=True):
+    """One bot's results in one match."""
+
+    net: Annotated[int, Meta(description="Chips won, as played.")]
+    hands: Annotated[int, Meta(description="Hands that it was dealt into.")]
+    raw: Annotated[Estimate, Meta(description="From the chips as played.")]
+    adjusted: Annotated[Estimate, Meta(description="With the luck of the cards taken out.")]
+    style: Style
+
+
+class Verdict(Struct, frozen=True):
+    """What the stopping rule found at its last look. Figures are the first bot's, adjusted."""
+
+    outcome: Annotated[
+        Literal["winner", "even", "undecided"],
+        Meta(description="Even means that the bots are closer than the margin."),
+    ]
+    winner: Annotated[int | None, Meta(description="An index in the bots.")]
+    hands: int
+    bb_per_100: Annotated[
+        float, Meta(description="What the first bot wins from the second, before any rake.")
+    ]
+    interval: Annotated[
+        tuple[float, float] | None,
+        Meta(description="It holds at every look at once. Null where the hands are too few."),
+    ]
+    confidence: float
+    margin: Annotated[float, Meta(description="In big blinds per 100 hands.")]
+
+    @property
+    def decided(self) -> bool:
+        """Whether to stop."""
+        return self.outcome != "undecided"

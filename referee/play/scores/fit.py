@@ -1,0 +1,47 @@
+"""How far each term of luck counts, fitted by least squares to the match so far.
+
+Weights change only at fixed numbers of deals and come from earlier deals alone. So they cannot
+depend on the cards that they weigh, and the adjusted score stays unbiased. All bots share them,
+so that what one gains by the adjustment the others lose.
+"""
+
+import numpy as np
+
+from referee.play.scores.columns import Floats
+from referee.play.scores.state import FitState
+
+_FIRST_FIT, _LAST_FIT = 2**6, 2**16
+_TRUST = 100
+"""How many deals' worth of evidence the starting weights count for."""
+_UNITS = 64
+"""To a big blind. Sums of whole units come out the same however the deals are grouped."""
+_MOST_UNITS = 2**20
+
+
+class Fit:
+    def __init__(self, start: list[float], state: FitState | None) -> None:
+        self._start = np.array(start)
+        size = len(start) + 1
+        self.weights = state.weights if state else start
+        self._products = np.array(state.products if state else np.zeros((size, size)), np.int64)
+
+    @property
+    def state(self) -> FitState:
+        return FitState(self.weights, self._products.tolist())
+
+    def room(self, deals: int) -> int | None:
+        """Deals until the weights next change; None once they never will."""
+        return max(_FIRST_FIT, 2 ** deals.bit_length()) - deals if deals < _LAST_FIT else None
+
+    def learn(self, terms: Floats, results: Floats) -> None:
+        """Both in big blinds, with a column for each bot in each deal."""
+        units = np.rint(np.vstack([terms, results]) * _UNITS).clip(-_MOST_UNITS, _MOST_UNITS)
+        whole = units.astype(np.int64)
+        self._products += np.einsum("in,jn->ij", whole, whole)
+
+    def refit(self, deals: int) -> None:
+        gram, gain = self._products[:-1, :-1], self._products[:-1, -1]
+        pull = gram.diagonal() * (_TRUST / deals) + 1
+        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * self._start)
+        # Rounded, so that the last bits of one machine's linear algebra change nothing.
+        self.weights = weights.round(3).tolist()
