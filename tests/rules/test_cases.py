@@ -4,12 +4,14 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from referee.cards.names import NUMBERS
 from referee.rules.betting import start
 from referee.rules.button import Positions, clockwise_after, first_positions, next_positions
 from referee.rules.game import MAX_BETS_A_STREET, MAX_CHIPS, Game
 from referee.rules.opener import opener
+from referee.rules.pots import Pot, build_pots
 from tests.rules.oracle import Tally, replay
 from tests.rules.random_hands import play
 
@@ -91,6 +93,19 @@ def test_pokerkit_agrees_but_for_the_departures_named(name):
 )
 def test_the_last_streets_last_raiser_shows_first(lines, order):
     assert played({"stacks": [1000] * 3, "play": lines}).outcome.showdown == order
+
+
+def test_a_side_pot_that_everyone_leaves_goes_to_the_all_in():
+    state = start(Game().setup((100, 1000, 1000)))
+    state = state.after("raise", 300).after("call").after("call").after_leaving().after_leaving()
+    assert build_pots(state) == [Pot(700, (0,))]
+
+
+def test_a_newcomers_post_is_live_and_does_not_move_the_turn():
+    setup = replace(Game().setup((1000,) * 5), blinds=(50, 100, 0, -100, 0))
+    state = start(setup)
+    assert (state.actor, state.pot) == (2, 250)
+    assert state.after("call").legal == ["check", "raise"]
 
 
 def test_least_raises_cannot_go_on_for_ever():
