@@ -11,7 +11,7 @@ from referee.commands import running, table_options
     "--margin", default="5", metavar="BB", help="Call them even within this many bb/100 [5]."
 )
 @click.option("--confidence", metavar="P", help="How sure the answer must be [95%].")
-@click.option("--hands", default="200000", metavar="N", help="The most hands to play [200000].")
+@click.option("--hands", default="100000", metavar="N", help="The most hands to play [100000].")
 @table_options.add
 @running.out
 @running.seed

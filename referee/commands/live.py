@@ -86,8 +86,8 @@ def _match_scene(results: MatchResults) -> _Scene:
     if verdict := results.verdict:
         leader = results.bots[verdict.bb_per_100 < 0]
         rate, ends = standings.leaders_edge(verdict)
-        table += ["", f"Stops once this clears 0, or is within ±{verdict.margin:,g}: "]
-        table[-1] += layout.interval(ends)
+        edge = f"{leader.name}'s edge: {layout.interval(ends)}"
+        table += ["", f"{edge} (stops above 0, or within ±{verdict.margin:,g})"]
     freezeout = settings.format == "freezeout"
     lead = f"{layout.chips(leader.net)} chips" if freezeout else f"{layout.rate(rate)} bb/100"
     brief = f"{leader.name} leads: {lead}" + ("" if freezeout else f" ({layout.interval(ends)})")

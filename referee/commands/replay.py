@@ -4,14 +4,15 @@ import textwrap
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from referee.commands.layout import counted, wait
 from referee.errors import UserError
 from referee.play.matchfile import bot_argument
 from referee.play.matchfile.bots import HUMAN
 from referee.play.plan import Plan
-from referee.play.recorded import RecordedHand, recorded_hand
-from referee.play.rehearsal import Answer, match_in, rehearse, stand_in
+from referee.play.recorded import RecordedHand, match_in, recorded_hand
+from referee.play.rehearsal import Answer, rehearse, stand_in
 from referee.rules.setup import Step
 from referee.text import printable
 from referee.wire.advice import quote
@@ -31,7 +32,9 @@ def command(folder: Path, bot: str, number: int, name: str | None, trusted: bool
     BOT is the name of a bot in the run, or else a command line in quotes, a folder with a
     bot.yaml, or builtin:NAME. DIR is a run folder, or a match's folder in a challenge.
     """
-    plan, surroundings = match_in(folder, isolation=False if trusted else None)
+    plan, surroundings = match_in(folder)
+    if trusted:
+        surroundings = replace(surroundings, isolation=False)
     hand = recorded_hand(plan, folder, number)
     own = next((each for each in plan.bots if each.name == bot), None)
     program = own or bot_argument(bot)

@@ -50,6 +50,8 @@ def go_on(folder: Path, jobs: int | None, as_json: bool, *, changed_ok: bool = F
     from referee.commands import live, standings
 
     gc.freeze()
+    # A script's `&` has SIGINT ignored, but every clean stop goes through it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for polite_end in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(polite_end) != signal.SIG_IGN:
             signal.signal(polite_end, lambda *_: signal.raise_signal(signal.SIGINT))

@@ -9,12 +9,16 @@ from referee.history.phh import reader as phh
 from referee.history.record import BadHand, Hand
 from referee.history.replay import replay
 from referee.history.source import Source
-from referee.play.folder import history_paths
+from referee.play.challenge.director import ChallengeProgress
+from referee.play.challenge.schedule import MATCHES, fixtures, match_plan
+from referee.play.folder import RUN, Run, history_paths, load
 from referee.play.openings import Opening
 from referee.play.plan import Plan
+from referee.play.run import surroundings_of
 from referee.rules.pots import Outcome
 from referee.rules.setup import FORCED, Step
 from referee.rules.variants import VARIANTS
+from referee.seats.launch import Surroundings
 from referee.wire.view import Seating, card_row
 
 
@@ -28,6 +32,26 @@ class RecordedHand(Struct):
     outcome: Outcome
     banks: list[float] | None
     """By position."""
+
+
+def match_in(folder: Path) -> tuple[Plan, Surroundings]:
+    """The plan of the match in `folder`, and what was kept from its bots."""
+    match = folder.resolve()
+    in_challenge = match.parent.name == MATCHES and not (match / RUN).exists()
+    root = match.parents[1] if in_challenge else match
+    plan = load(root / RUN, Run).plan
+    surroundings = surroundings_of(plan, root)
+    if not plan.schedule and not in_challenge:
+        return plan, surroundings
+    if plan.schedule and in_challenge:
+        # Each forfeit made the schedule anew, and the match may be of any of them.
+        forfeits = list(ChallengeProgress.load(plan, root).forfeits)
+        for count in range(len(forfeits), -1, -1):
+            for fixture in fixtures(plan, forfeits[:count]):
+                if root / fixture.folder == match:
+                    return match_plan(plan, fixture), surroundings
+    where = f"Name one of the folders in {root / MATCHES}" if plan.schedule else f"Name {root}"
+    raise UserError(f"{folder} is not the folder of one match. {where}.")
 
 
 def recorded_hand(plan: Plan, folder: Path, number: int) -> RecordedHand:

@@ -14,11 +14,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee.errors import UserError
-from referee.play.folder import RUN, Run, load, log_path
+from referee.play.folder import log_path
 from referee.play.plan import Plan
 from referee.play.recorded import RecordedHand
 from referee.play.room import BotCannotStart, hello_for
-from referee.play.run import run_async, surroundings_of
+from referee.play.run import run_async
 from referee.play.tree import Spot, Tree, passive_move
 from referee.rules.betting import OPENING, IllegalMove
 from referee.rules.setup import Step
@@ -54,15 +54,6 @@ class Ending(Struct):
     decisions: int
     """The bot's in the recorded hand."""
     stderr: str
-
-
-def match_in(folder: Path, *, isolation: bool | None = None) -> tuple[Plan, launch.Surroundings]:
-    """What the match in `folder` was played by, and what was kept from its bots."""
-    folder = folder.resolve()
-    plan = load(folder / RUN, Run).plan
-    if isolation is not None:
-        plan = replace(plan, isolation=isolation)
-    return plan, surroundings_of(plan, folder)
 
 
 def stand_in(seated: Program, program: Program) -> Program:

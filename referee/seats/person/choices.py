@@ -17,7 +17,9 @@ HELP = """\
   q          quit; the finished hands are kept"""
 
 _AMOUNT = r"\d{1,3}(?:,\d{3}){1,6}|\d{1,20}"
-_RAISE = re.compile(rf"(?:(?:raise|bet|r|b) ?(?:to ?)?)?({_AMOUNT}|min|half|pot|p|all|a|)")
+_RAISE = re.compile(
+    rf"(?:(?:raise|bet|r|b)(?: to)?(?: |$|(?=\d)))?({_AMOUNT}|min|half|pot|p|all|a|)"
+)
 
 
 class Slip(Exception):
