@@ -1,0 +1,125 @@
+"""One HTML file, which works offline, about a run or some hand histories."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from referee.errors import UserError
+from referee.history.formats import READABLE, format_of, readable_format
+from referee.play.challenge.results import ChallengeResults, load_results
+from referee.play.folder import RESULTS, RUN
+from referee.report import challenge, match, page
+from referee.report.study import Room
+from referee.report.survey import Watch
+from referee.report.words import clipped, listed
+
+__all__ = ["REPORT", "Room", "write_report"]
+
+REPORT = "report.html"
+ROOM = Room(hands=1000, steps=30_000)
+MOST_WANTED = 1000
+
+
+def write_report(
+    path: Path | str,
+    out: Path | str | None = None,
+    hands: Iterable[int | str] = (),
+    *,
+    room: Room = ROOM,
+    watch: Watch = lambda _: None,
+) -> Path:
+    """Report on a run folder, a history or a folder of histories, and return the file's path.
+
+    The replayer holds `hands`, and as many others as there is `room` for.
+    """
+    path = Path(path)
+    wanted = {str(hand) for hand in hands}
+    if len(wanted) > MOST_WANTED:
+        raise UserError(f"a report takes at most {MOST_WANTED:,} hands by `--hand`")
+    try:
+        if not path.is_dir():
+            readable_format(path)
+        target = _target(path, out)
+        _save(target, _document(path, room, wanted, watch))
+    except OSError as error:
+        raise UserError(f"{error.filename or path}: {error.strerror}") from None
+    return target
+
+
+def _document(path: Path, room: Room, wanted: set[str], watch: Watch) -> str:
+    # The page may be published, so it says nothing of where the files lay.
+    name = clipped(Path(os.path.abspath(path)).name, 255)
+    command = f"referee report {shlex.quote(name)} --hand "
+    if (path / RESULTS).exists():
+        results = load_results(path)
+        if isinstance(results, ChallengeResults):
+            body, bundles = challenge.pages(path, results, room, wanted, command, watch)
+            return page.document(name, body, bundles)
+        one = match.of_run(path, results, room, wanted, watch)
+        name = listed([clipped(bot.name) for bot in results.bots])
+    elif (path / RUN).exists():
+        raise UserError(f"{path} has no results yet. Go on with the run by `referee resume`")
+    else:
+        one = match.of_histories(_histories(path), room, wanted, watch)
+        command += "FILE/" * path.is_dir()
+    match.require_hands(one, wanted, str(path))
+    return page.document(name, page.match_html(one, command), {"": page.bundle(one)})
+
+
+def _histories(path: Path) -> dict[str, Path]:
+    """By what goes before the numbers of each one's hands."""
+    if not path.is_dir():
+        return {"": path}
+    found = sorted(
+        each for each in path.iterdir() if format_of(each) in READABLE and each.is_file()
+    )
+    if not found:
+        raise UserError(f"{path} is no run folder, and holds no hand histories")
+    files: dict[str, Path] = {}
+    for each in found:
+        if (other := files.setdefault(f"{clipped(_stem(each), 255)}/", each)) != each:
+            raise UserError(
+                f"{other} and {each.name} may hold the same hands, which would then count twice."
+                " Report on one of them, or rename one"
+            )
+    return files
+
+
+def _stem(history: Path) -> str:
+    return Path(history.stem).stem if history.suffix.lower() == ".gz" else history.stem
+
+
+def _target(path: Path, out: Path | str | None) -> Path:
+    """Checked before the work, so that a slip costs no wait and overwrites nothing."""
+    if out is None:
+        out = path if path.is_dir() else path.with_name(f"{_stem(path)}.html")
+    target = Path(out) / REPORT if Path(out).is_dir() else Path(out)
+    if not target.parent.is_dir():
+        raise UserError(f"there is no folder {target.parent} to write {target.name} in")
+    if target.exists() and not _is_report(target):
+        raise UserError(f"{target} exists and is not a report. Choose another file with --out")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise UserError(f"cannot write in {target.parent}. Choose another place with --out")
+    return target
+
+
+def _is_report(path: Path) -> bool:
+    """An empty file passes too."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(page.OPENING)) in (b"", page.OPENING.encode())
+
+
+def _save(target: Path, text: str) -> None:
+    """All or nothing."""
+    real = target.resolve()
+    draft = real.with_name(f".report-{os.getpid()}")
+    try:
+        draft.write_bytes(text.encode())
+        draft.replace(real)
+    except OSError as error:
+        raise UserError(f"cannot write {target}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,83 @@
+"""A challenge's page: the standings and the cross-table, with every match folded into it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import permutations
+from pathlib import Path
+
+from markupsafe import Markup
+
+from referee.errors import UserError
+from referee.play import folder as run_folder
+from referee.play.challenge.results import ChallengeResults
+from referee.play.results import MatchResults
+from referee.report import answer, match, page
+from referee.report.study import Room
+from referee.report.survey import Watch
+from referee.report.words import counted
+
+FULL_PAGES_UNTIL, PAGES_UNTIL = 2_800_000, 3_500_000
+"""In bytes. Matches past the first have only their tables, and past the second only a row."""
+
+
+def pages(
+    folder: Path,
+    results: ChallengeResults,
+    room: Room,
+    wanted: Collection[str],
+    command: str,
+    watch: Watch,
+) -> tuple[Markup, dict[str, str]]:
+    """The overview, and each match's bundle by its number. A wanted hand is `MATCH/HAND`."""
+    begun = {str(n): each for n, each in enumerate(results.matches, 1) if each.hands}
+    asked: defaultdict[str, set[str]] = defaultdict(set)
+    for name in wanted:
+        number, _, hand = name.rpartition("/")
+        if number not in begun:
+            raise UserError(
+                f"the challenge has no hand {name}. Give a match's number in the report and then"
+                " the hand's, as in `--hand 3/120`"
+            )
+        asked[number].add(hand)
+
+    share = Room(*[2 * most // max(len(begun), 2) for most in (room.hands, room.steps // 2)])
+    bundles: dict[str, str] = {}
+    spent = 0
+    for number, scheduled in begun.items():
+        if spent > PAGES_UNTIL and not asked[number]:
+            continue
+        inside = folder / scheduled.folder
+        if not (inside / run_folder.RESULTS).exists() and not asked[number]:
+            continue
+        played = run_folder.load(inside / run_folder.RESULTS, MatchResults)
+        full = spent <= FULL_PAGES_UNTIL or asked[number]
+        one = match.of_run(inside, played, share if full else None, asked[number], watch)
+        match.require_hands(one, asked[number], f"match {number}")
+        html = page.match_html(one, f"{command}{number}/", number, scheduled.folder)
+        bundles[number] = page.bundle(one, html)
+        spent += len(bundles[number])
+    return _overview(results, bundles), bundles
+
+
+def _overview(results: ChallengeResults, bundles: Collection[str]) -> Markup:
+    settings = results.settings
+    meetings: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    for number, scheduled in enumerate(results.matches, 1):
+        for pair in permutations(scheduled.bots, 2):
+            meetings[pair].append(str(number))
+    facts = [
+        counted(len(results.bots), "entrant"),
+        counted(len(results.matches), "match", "matches"),
+        counted(results.hands, "hand"),
+        f"{settings.schedule.capitalize()}, {settings.seats} to a table",
+        *match.settings_facts(settings),
+    ]
+    return page.render(
+        "challenge.html",
+        results=results,
+        answer=answer.of_challenge(results),
+        facts=facts,
+        cells={(cell.bot, cell.opponent): cell for cell in results.cross_table},
+        meetings=meetings,
+        bundles=bundles,
+    )

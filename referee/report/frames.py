@@ -1,0 +1,313 @@
+"""A hand as the replayer shows it: a full picture of the table at each step.
+
+All that takes a rule to know is worked out here, so the page only draws. Lists are by position.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from referee.cards.equity import equities
+from referee.cards.evaluator import describe
+from referee.cards.names import NAMES, UNKNOWN
+from referee.cards.ranking import Ranking
+from referee.report import words
+from referee.report.played import UNSEEN, Played
+from referee.rules.betting import State
+from referee.rules.pots import Award, build_pots
+from referee.rules.setup import FORCED, Step
+from referee.rules.variants import VARIANTS
+
+SAMPLES = 1000
+"""Enough to count every turn and river to a flop."""
+_LONGEST_NOTE = 200
+
+
+class Frame(Struct, omit_defaults=True):
+    text: str
+    """What has just happened, and `heading` the part of the hand that it opens."""
+    stacks: list[str]
+    bets: list[str]
+    pots: list[str]
+    """What lies in the middle, the main pot first."""
+    total: str
+    """The pots and the bets together."""
+    board: str
+    holes: list[str]
+    public: list[str]
+    """`holes` as everyone at the table sees them."""
+    folded: list[bool]
+    labels: list[str]
+    """Each player's last move on this street."""
+    ratings: list[str]
+    equities: list[float | None]
+    exact: bool
+    on_show: bool
+    """Whether the equities rest on nothing that is hidden."""
+    turn: int | None = None
+    own_equity: float | None = None
+    """That of the player whose turn it is, from what that player has seen."""
+    heading: str = ""
+    note: str = ""
+    winners: list[int] = []
+
+
+class Replayed(Struct):
+    id: str
+    names: list[str]
+    seats: list[int]
+    button: int | None
+    """The player at whom the button is drawn."""
+    pot: str
+    pot_bb: float
+    showdown: bool
+    faults: list[tuple[str, str]]
+    nets: list[str]
+    """Empty if the hand has no result."""
+    winners: list[int]
+    frames: list[Frame]
+    rotations: list[str] = []
+    """The ids of the deal's hands, this one too."""
+
+
+def replayed(hand: Played) -> Replayed:
+    table, outcome = _Table(hand), hand.outcome
+    table.play()
+    button = hand.seats.index(hand.button) if hand.button in hand.seats else len(hand.seats) - 1
+    return Replayed(
+        words.clipped(hand.id, 200),
+        table.names,
+        hand.seats,
+        None if table.variant.cards_open_betting else button,
+        table.money(hand.pot),
+        round(hand.pot / outcome.setup.min_bet, 2),
+        bool(outcome.showdown),
+        [(words.clipped(name), kind) for name, kind in dict.fromkeys(hand.faults)],
+        [table.money(net, sign=True) for net in outcome.net if hand.settled],
+        [player for player, won in enumerate(outcome.winnings) if won],
+        table.frames,
+    )
+
+
+class _Table:
+    def __init__(self, hand: Played) -> None:
+        self.hand, setup = hand, hand.outcome.setup
+        self.variant = VARIANTS[setup.variant]
+        self.names = [words.clipped(name) for name in hand.names]
+        self.frames: list[Frame] = []
+        count = len(setup.stacks)
+        self._stacks, self._bets, self._labels = list(setup.stacks), [0] * count, [""] * count
+        self._folded_on: dict[int, int] = {}
+        self._pots: list[int] = []
+        self._street = 0
+        self._shown: Sequence[int] = ()
+
+    def money(self, chips: int, *, sign: bool = False) -> str:
+        return words.money(chips, self.hand.places, self.hand.currency, sign=sign)
+
+    def play(self) -> None:
+        hand, outcome = self.hand, self.hand.outcome
+        self._post([step for step in outcome.steps if step.kind in FORCED])
+        for index, step in enumerate([step for step in outcome.steps if step.kind not in FORCED]):
+            while self._street < step.street:
+                self._deal()
+            self._decide(step, hand.notes.get(index, ""))
+        if not hand.finished:
+            while self._is_dealt(self._street + 1) and self._street < outcome.last_betting_street:
+                self._deal()
+            self._frame("The record stops here", heading="No result")
+            return
+        if outcome.uncalled:
+            player, chips = outcome.uncalled
+            self._stacks[player] += chips
+            self._bets[player] -= chips
+            self._frame(f"{self.names[player]} takes back {self.money(chips)}, uncalled")
+        if outcome.showdown:
+            self._show_down()
+        self._collect()
+        if not hand.settled:
+            self._frame("The record does not say who won", heading="No result")
+            return
+        self._pots = [award.pot.amount for award in outcome.awards]
+        for number, award in reversed(list(enumerate(outcome.awards))):
+            self._pay(number, award)
+
+    def _post(self, forced: list[Step]) -> None:
+        posts = []
+        for step in forced:
+            self._stacks[step.player] -= step.added
+            if step.kind != "ante":
+                self._bets[step.player] = step.to
+                self._labels[step.player] = step.kind.replace("_", " ")
+                posts.append(f"{self.names[step.player]} posts {self.money(step.added)}")
+        if antes := sum([step.added for step in forced if step.kind == "ante"]):
+            self._pots = [antes]
+            posts.insert(0, f"Antes of {self.money(antes)} in all")
+        self._frame(", ".join(posts) or "The cards are dealt", heading=self._street_name())
+
+    def _decide(self, step: Step, note: str) -> None:
+        player, to = step.player, self.money(step.to)
+        self.frames[-1].turn = player
+        self.frames[-1].own_equity = self._own_equity(player)
+        verb = {
+            "fold": "folds",
+            "check": "checks",
+            "call": f"calls {self.money(step.added)}",
+            "bring_in": f"brings in for {to}",
+            "raise": f"raises to {to}" if any(self._bets) else f"bets {to}",
+        }[step.kind]
+        self._stacks[player] -= step.added
+        self._bets[player] = step.to
+        self._labels[player] = "brings in" if step.kind == "bring_in" else verb.split()[0]
+        if step.kind == "fold":
+            self._folded_on[player] = self._street
+        elif not self._stacks[player]:
+            self._labels[player] = "all-in"
+            verb += ", all-in"
+        self._frame(f"{self.names[player]} {verb}").note = words.clipped(note, _LONGEST_NOTE)
+
+    def _show_down(self) -> None:
+        self._collect()
+        self._shown = self.hand.shown
+        order = [player for player in self.hand.outcome.showdown if player in self._shown]
+        shows = [f"{self.names[player]} shows {_spelt(self._hole(player))}" for player in order]
+        self._frame(", ".join(shows) or "No cards are shown", heading="Showdown")
+        while self._street + 1 < len(self.variant.streets):
+            self._deal()
+
+    def _pay(self, number: int, award: Award) -> None:
+        self._pots.pop()
+        wins = []
+        for player, share in zip(award.winners, award.shares, strict=True):
+            self._stacks[player] += share
+            self._labels[player] = "wins"
+            rating = self._rating(player) if player in self._shown else ""
+            wins.append(
+                f"{self.names[player]} wins {self.money(share)}{rating and ' with '}{rating}"
+            )
+        text = "; ".join(wins) + (f" (rake {self.money(award.rake)})" if award.rake else "")
+        several = len(self.hand.outcome.awards) > 1
+        heading = f"Side pot {number}" if number else "Main pot" if several else "Result"
+        self._frame(text, heading=heading).winners = list(award.winners)
+
+    def _deal(self) -> None:
+        self._collect()
+        laid = self.variant.board_size(self._street)
+        self._street += 1
+        new = self.hand.board[laid : self.variant.board_size(self._street)]
+        self._frame(_spelt(new) or "A card to each player", heading=self._street_name())
+
+    def _collect(self) -> None:
+        players = range(len(self._stacks))
+        self._bets = [0] * len(players)
+        self._labels = [label if label in ("folds", "all-in") else "" for label in self._labels]
+        outcome, folded = self.hand.outcome, [player in self._folded_on for player in players]
+        state = State(
+            outcome.setup, self.variant, self._stacks, self._bets, folded, 0, outcome.steps
+        )
+        self._pots = [pot.amount for pot in build_pots(state)]
+
+    def _frame(self, text: str, heading: str = "") -> Frame:
+        players = range(len(self._stacks))
+        holes, public = [*map(self._hole, players)], [*map(self._public, players)]
+        live = [player for player in players if player not in self._folded_on]
+        shares, exact = self._equities(holes, live)
+        stacks = [
+            "?" if p in self.hand.bottomless else self.money(self._stacks[p]) for p in players
+        ]
+        frame = Frame(
+            text,
+            stacks,
+            [self.money(bet) if bet else "" for bet in self._bets],
+            [self.money(pot) for pot in self._pots],
+            self.money(sum(self._pots) + sum(self._bets)),
+            _named(self._board()),
+            [*map(_named, holes)],
+            [*map(_named, public)],
+            [player not in live for player in players],
+            self._labels.copy(),
+            [self._rating(player) if player in live else "" for player in players],
+            [shares.get(player) for player in players],
+            exact,
+            all(holes[player] == public[player] for player in live),
+            heading=heading,
+        )
+        self.frames.append(frame)
+        return frame
+
+    def _equities(self, holes: list[bytes], live: list[int]) -> tuple[dict[int, float], bool]:
+        """Of those whose cards are known. All other known cards are out of the deck."""
+        known = [player for player in live if holes[player] and UNSEEN not in holes[player]]
+        if len(live) == 1 or not known:
+            return {}, True
+        shares, exact = self._shares(holes, live)
+        return {p: share for p, share in zip(live, shares, strict=False) if p in known}, exact
+
+    def _own_equity(self, player: int) -> float | None:
+        holes = [*map(self._public, range(len(self._stacks)))]
+        holes[player] = self._hole(player)
+        if UNSEEN in holes[player]:
+            return None
+        others = [p for p in range(len(holes)) if p != player and p not in self._folded_on]
+        return next(iter(self._shares(holes, [player, *others])[0]), None)
+
+    def _shares(self, holes: list[bytes], live: list[int]) -> tuple[list[float], bool]:
+        dead = b"".join([hole for player, hole in enumerate(holes) if player not in live])
+        held = tuple([_known(holes[player]) for player in live])
+        return _shares(self.variant.ranking, held, _known(self._board()), _known(dead))
+
+    def _rating(self, player: int) -> str:
+        hole, board = self._hole(player), self._board()
+        if UNSEEN in hole + board or not hole or (self.variant.board_size() and not board):
+            return ""
+        return _described(self.variant.ranking, hole, board)
+
+    def _hole(self, player: int) -> bytes:
+        street = self._folded_on.get(player, self._street)
+        return self.hand.holes[player][: self.variant.hole_size(street)]
+
+    def _public(self, player: int) -> bytes:
+        hole, places = self._hole(player), self.variant.open_places()
+        if player in self._shown:
+            return hole
+        return bytes([card if place in places else UNSEEN for place, card in enumerate(hole)])
+
+    def _board(self) -> bytes:
+        return self.hand.board[: self.variant.board_size(self._street)]
+
+    def _is_dealt(self, street: int) -> bool:
+        held, laid = max(map(len, self.hand.holes)), len(self.hand.board)
+        return held >= self.variant.hole_size(street) and laid >= self.variant.board_size(street)
+
+    def _street_name(self) -> str:
+        name = self.variant.streets[self._street].name.capitalize()
+        return f"{name} street" if self.variant.cards_open_betting else name
+
+
+@lru_cache(maxsize=256)
+def _shares(
+    ranking: Ranking, holes: tuple[bytes, ...], board: bytes, dead: bytes
+) -> tuple[list[float], bool]:
+    try:
+        found = equities(ranking, holes, board, dead=dead, samples=SAMPLES)
+    except ValueError:  # At a full stud table, the deck may not last if nobody folds.
+        return [], True
+    return [round(share, 4) for share in found.shares], found.exact
+
+
+_described = lru_cache(maxsize=256)(describe)
+
+
+def _known(cards: bytes) -> bytes:
+    return cards.replace(bytes([UNSEEN]), b"")
+
+
+@lru_cache(maxsize=256)
+def _named(cards: bytes) -> str:
+    return "".join([UNKNOWN if card == UNSEEN else NAMES[card] for card in cards])
+
+
+def _spelt(cards: bytes) -> str:
+    spelt = ["?" if c == UNSEEN else NAMES[c][0] + "♣♦♥♠"[c % 4] for c in cards]
+    return " ".join(spelt)

@@ -1,0 +1,71 @@
+"""Each player's starting hands: how often each is dealt, played and raised, and what it wins.
+
+The grid has aces first, suited hands above its diagonal and offsuit ones below. A hand counts
+under each different two of the cards that it is first dealt face down.
+"""
+
+from itertools import combinations
+
+import numpy as np
+from msgspec import Struct
+
+from referee.cards.names import RANKS
+from referee.play.batch import Batch
+from referee.play.scores import style
+from referee.play.scores.columns import Columns
+from referee.rules.variants import VARIANTS, VariantName
+
+
+class Grid(Struct):
+    """Lists are by cell, row by row."""
+
+    dealt: list[int]
+    played: list[int]
+    raised: list[int]
+    won: list[float]
+    """In big blinds, over all the times that it was dealt."""
+    known: int
+    """Hands in which the player's cards are known."""
+
+
+class Grids:
+    def __init__(self, variant: VariantName, players: int) -> None:
+        """Those past the first `players` are not counted."""
+        self.variant = variant
+        self._closed = VARIANTS[variant].streets[0].closed
+        self._ranks = RANKS[VARIANTS[variant].ranking.deck.start // 4 :][::-1]
+        self._sums = np.zeros((4, players, len(self._ranks) ** 2))
+        self._known = np.zeros(players, np.int64)
+
+    @property
+    def labels(self) -> list[str]:
+        ranks = list(enumerate(self._ranks))
+        return [
+            f"{a}{b}s" if row < column else f"{b}{a}o" if row > column else a + b
+            for row, a in ranks
+            for column, b in ranks
+        ]
+
+    def add(self, batch: Batch, columns: Columns) -> None:
+        holes = batch.holes[..., : self._closed].astype(np.intp)
+        counted = columns.seated & (columns.bots < len(self._known)) & (holes >= 0).all(axis=-1)
+        who, holes = columns.bots[counted], holes[counted]
+        np.add.at(self._known, who, 1)
+
+        pairs = holes[:, list(combinations(range(self._closed), 2))]
+        high, low = np.moveaxis(np.sort(len(RANKS) - 1 - pairs // 4), -1, 0)
+        suited = pairs[..., 0] % 4 == pairs[..., 1] % 4
+        size = len(self._ranks)
+        cells = np.sort(np.where(suited, high * size + low, low * size + high))
+        hand, pair = np.nonzero(np.diff(cells, prepend=-1))
+
+        counts = style.counts(columns)[counted]
+        entered, raised = counts.T[[style.Count.ENTERED, style.Count.RAISED_FIRST_STREET]]
+        values = np.ones_like(entered), entered, raised, columns.net[counted]
+        for sums, each in zip(self._sums, values, strict=True):
+            np.add.at(sums, (who[hand], cells[hand, pair]), each[hand].astype(float))
+
+    def of(self, player: int, big_blind: int) -> Grid:
+        dealt, played, raised = self._sums[:3, player].astype(np.int64).tolist()
+        won = (self._sums[3, player] / big_blind).round(2).tolist()
+        return Grid(dealt, played, raised, won, int(self._known[player]))

@@ -1,0 +1,230 @@
+"""All that a page says of one match, from a run folder or from histories.
+
+A run's figures are those of its results.json. Its hands give only what that file lacks. The
+private files, which hold an unfinished run's seed, are never opened.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from referee.cards.seed import derive
+from referee.errors import UserError
+from referee.play.folder import history_paths
+from referee.play.results import BotResult, MatchResults, Settings
+from referee.play.scores import BotScore, summarise
+from referee.report import answer, words
+from referee.report.answer import Answer
+from referee.report.batches import ASSUMED_STACK
+from referee.report.study import MOST_CHARTED, Room, Study, study
+from referee.report.survey import Survey, Watch
+from referee.report.words import clipped, counted
+from referee.wire.faults import FaultKind
+
+MOST_PLAYERS = 500
+
+
+class Row(Struct):
+    """One player in the standings."""
+
+    name: str
+    index: int
+    """In the lists of the study."""
+    score: BotScore
+    net: str
+    faults: dict[FaultKind, int]
+    result: BotResult | None = None
+
+
+class Match(Struct, kw_only=True):
+    answer: Answer
+    facts: list[str]
+    notes: list[str]
+    """What the reader should know before trusting the figures."""
+    rows: list[Row]
+    hands: int
+    study: Study | None
+    luck_out: bool = True
+    """False where too few cards are known for any luck to be measured."""
+    results: MatchResults | None = None
+
+
+def of_run(
+    folder: Path, results: MatchResults, room: Room | None, wanted: Collection[str], watch: Watch
+) -> Match:
+    """Without `room`, the hands are not read."""
+    settings, bots, found = results.settings, results.bots, None
+    notes = [] if results.complete else ["This run is unfinished: these are its figures so far."]
+    notes += [
+        f"{clipped(bot.name)} used up its restarts, and checked and folded from then on."
+        for bot in bots
+        if bot.out_of_play
+    ]
+    paths = [history_paths(folder, compress=compress)[0] for compress in (False, True)]
+    paths = [path for path in paths if path.exists() and path.stat().st_size]
+    if results.hands and room:
+        with Survey() as survey:
+            if paths:
+                # While a match runs, its files are ahead of its results.
+                survey.read({"": paths[0]}, watch, results.hands)
+            if survey.hands:
+                # With the match's own key, a curve ends exactly at the bot's figure.
+                key = b"" if results.seed is None else derive(results.seed, "scores")
+                erring = [str(fault.hand) for bot in bots for fault in bot.first_faults]
+                names = [bot.name for bot in bots]
+                big_blind = (settings.levels or [settings.game])[0].blinds[1]
+                found = study(survey, names, big_blind, key, room, [*wanted, *erring])
+                _mark_first_faults(found, bots)
+        if survey.hands < results.hands:
+            notes.append(
+                f"Only {survey.hands:,} of the {results.hands:,} hands could be read from the run's"
+                " history. The tables count them all, but the chart, grids and replayer cannot."
+            )
+    rows = [
+        Row(clipped(bot.name), index, bot, words.money(bot.net, sign=True), bot.faults, bot)
+        for index, bot in enumerate(bots)
+    ]
+    rows.sort(key=lambda row: (bots[row.index].place or 0, -row.score.adjusted.bb_per_100))
+    return Match(
+        answer=_run_answer(results, rows),
+        facts=[counted(results.hands, "hand"), *settings_facts(settings)],
+        notes=notes,
+        rows=rows,
+        hands=results.hands,
+        study=found,
+        results=results,
+    )
+
+
+def of_histories(
+    files: Mapping[str, Path], room: Room, wanted: Collection[str], watch: Watch
+) -> Match:
+    with Survey() as survey:
+        survey.read(files, watch)
+        if not survey.hands:
+            raise UserError(" ".join(["no hand could be replayed.", *_left_out(survey)]))
+        names = [name for name, _ in survey.players.most_common(MOST_PLAYERS)]
+        places = survey.places
+        usual = max(survey.big_blinds, key=survey.big_blinds.__getitem__, default=1)
+        big_blind = max(int(usual * 10**places), 1)
+        found = study(survey, names, big_blind, b"", room, wanted)
+
+    currency = min(survey.currencies) if len(survey.currencies) == 1 else ""
+    rows = [
+        Row(
+            clipped(name),
+            index,
+            score,
+            words.money(score.net, places, currency, sign=True),
+            {kind: count for (who, kind), count in survey.faults.items() if who == name},
+        )
+        for index, (name, score) in enumerate(zip(names, summarise(found.state), strict=False))
+    ]
+    # By winnings, since the best rates belong to those who won their only hand.
+    rows.sort(key=lambda row: -row.score.adjusted.bb_per_100 * row.score.hands)
+    luck_out = any(row.score.adjusted != row.score.raw for row in rows)
+    said = Answer("No hand has a result")
+    if rows:
+        rates = [(row.name, row.score.adjusted) for row in rows]
+        said = answer.of_rates(rates, rows[0].score.hands, luck_out=luck_out)
+
+    stake = words.money(big_blind, places, currency)
+    facts = [counted(survey.hands, "hand"), counted(len(survey.players), "player")]
+    facts += [words.game(*game) for game, _ in survey.games.most_common()]
+    facts += [f"Big blind {stake}"] * (len(survey.big_blinds) == 1)
+    facts += ["Duplicate"] * (survey.rotations > 1)
+    notes = [*_left_out(survey), *_cautions(survey, found, stake, luck_out=luck_out)]
+    return Match(
+        answer=said,
+        facts=facts,
+        notes=notes,
+        rows=rows,
+        hands=survey.hands,
+        study=found,
+        luck_out=luck_out,
+    )
+
+
+def require_hands(match: Match, wanted: Collection[str], where: str) -> None:
+    if missing := sorted(set(wanted) - (match.study.found if match.study else set())):
+        raise UserError(f"{where} has no hand {words.listed(missing)} that can be replayed")
+
+
+def settings_facts(settings: Settings) -> list[str]:
+    game = settings.game
+    stakes = settings.levels[0] if settings.levels else game
+    small, big = stakes.blinds
+    facts = [words.game(game.variant, game.betting)]
+    facts.append(
+        f"Bring-in {small:,}, bets {big:,}/{2 * big:,}"
+        if game.variant == "stud"
+        else f"Blinds {small:,}/{big:,}"
+    )
+    if settings.levels or settings.double_every:
+        facts[-1] += " and rising"
+    extras = {
+        "Ante": stakes.ante,
+        "Big-blind ante": stakes.big_blind_ante,
+        "Straddle": game.straddle,
+    }
+    facts += [f"{name} {chips:,}" for name, chips in extras.items() if chips]
+    facts += [f"Rake {game.rake.percent:g}%"] if game.rake else []
+    facts += ["Freezeout"] * (settings.format == "freezeout") + ["Duplicate"] * settings.duplicate
+    return facts
+
+
+def _run_answer(results: MatchResults, rows: list[Row]) -> Answer:
+    if not results.hands:
+        return Answer("No hand has been finished")
+    if results.verdict:
+        return answer.of_verdict(results.verdict, *[clipped(bot.name) for bot in results.bots])
+    if results.settings.format == "freezeout":
+        leaders = [clipped(bot.name) for bot in results.bots if bot.place == 1]
+        return answer.of_freezeout(
+            leaders or [rows[0].name], results.hands, complete=results.complete
+        )
+    return answer.of_rates([(row.name, row.score.adjusted) for row in rows], results.hands)
+
+
+def _mark_first_faults(found: Study, bots: list[BotResult]) -> None:
+    """Stray output costs no decision, so the history has no word of it."""
+    hands = {hand.id: hand for hand in found.hands}
+    for bot in bots:
+        for report in bot.first_faults:
+            fault = clipped(bot.name), report.kind
+            if (hand := hands.get(str(report.hand))) and fault not in hand.faults:
+                hand.faults.append(fault)
+
+
+def _left_out(survey: Survey) -> Iterator[str]:
+    if survey.refused:
+        file, first = survey.first_refusal
+        where = f"{file}, line {first.line}" + (f", hand {first.number}" if first.number else "")
+        yield (
+            f"Left out as unreadable or against the rules: {counted(survey.refused, 'hand')}."
+            f" The first is in {clipped(f'{where}: {first.reason}', 400)}."
+            " `referee verify` lists them all."
+        )
+    if survey.unsupported:
+        yield f"Left out as games that the rules do not cover: {counted(survey.unsupported, 'hand')}."
+    if survey.unsettled:
+        yield (
+            f"Left out of the figures for want of a result: {counted(survey.unsettled, 'hand')}."
+            " The record stops early, or unknown cards hide the winner."
+        )
+
+
+def _cautions(survey: Survey, found: Study, stake: str, *, luck_out: bool) -> Iterator[str]:
+    if found.state.cards_missing:
+        taken = "only some of the luck" if luck_out else "no luck"
+        yield f"Some cards are unknown, so {taken} is taken out."
+    if len(survey.big_blinds) > 1:
+        yield f"The stakes vary. Rates are all in the commonest big blind, {stake}."
+    if len(survey.currencies - {""}) > 1:
+        yield "The hands are in several currencies, which are added up as if they were one."
+    if survey.bottomless:
+        yield f"Some stacks are unknown. The intervals take them to be {ASSUMED_STACK} big blinds."
+    if (players := len(survey.players)) > MOST_CHARTED:
+        tables = f"The tables list the {MOST_PLAYERS}, and the" if players > MOST_PLAYERS else "The"
+        yield f"{tables} chart shows the {MOST_CHARTED} players who were dealt the most hands."

@@ -1,0 +1,149 @@
+"""From figures to HTML. Jinja escapes all that goes in, and the script sets only text."""
+
+import base64
+import functools
+import gzip
+import hashlib
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from referee.play.scores import Estimate
+from referee.play.scores.style import POSITIONS
+from referee.report import words
+from referee.report.charts import Trace, chart
+from referee.report.curves import Curve
+from referee.report.match import Match
+from referee.report.study import Study
+from referee.text import printable
+from referee.wire.faults import FaultReport
+
+OPENING = '<!doctype html>\n<html lang="en" data-made-by="referee">'
+"""How every report begins, which is how one is told from a file that must not be overwritten."""
+
+_STYLES = ("page.css", "replayer.css")
+_SCRIPTS = ("dom.js", "players.js", "table.js", "replayer.js", "main.js")
+_SHADES = 4
+_LINKS_A_FAULT = 30
+_UNREPORTED = FaultReport("", "crash", None, "", "", "", "")
+"""For a fault that is known only from a history."""
+
+
+def document(title: str, body: Markup, matches: dict[str, str]) -> str:
+    """`matches` has each one's `bundle`, by its number in a challenge or else by ""."""
+    static = files(__package__) / "static"
+    style = "".join([(static / name).read_text("utf-8") for name in _STYLES])
+    script = "".join([(static / name).read_text("utf-8") for name in _SCRIPTS])
+    page = render(
+        "page.html",
+        title=title,
+        body=body,
+        matches=matches,
+        style=Markup(style),
+        script=Markup(script),
+        hashes=[_base64(hashlib.sha256(text.encode()).digest()) for text in (style, script)],
+    )
+    return f"{OPENING}\n{page}\n"
+
+
+def match_html(match: Match, command: str, number: str = "", folder: str = "") -> Markup:
+    """`command` asks for a hand, but for its number. The rest place a match in its challenge."""
+    hands = match.study.hands if match.study else []
+    erring: dict[tuple[str, str], list[str]] = {}
+    for hand in hands:
+        for fault in hand.faults:
+            if len(ids := erring.setdefault(fault, [])) < _LINKS_A_FAULT:
+                ids.append(hand.id)
+    played = {each.position for row in match.rows for each in row.score.style.positions}
+    return render(
+        "match.html",
+        match=match,
+        command=command,
+        number=number,
+        folder=folder,
+        charts=_charts(match, match.study) if match.study and match.rows else {},
+        positions=[position for position in POSITIONS if position in played],
+        erring=erring,
+    )
+
+
+def bundle(match: Match, html: str = "") -> str:
+    """What the script needs of a match, as gzipped JSON in base 64. It is unpacked when shown."""
+    data: dict[str, Any] = {"html": str(html)}
+    if study := match.study:
+        players = [
+            {"name": row.name, "hands": row.score.hands, "grid": study.grids[row.index]}
+            for row in match.rows
+        ]
+        data |= {"players": players, "labels": study.grid_labels, "hands": study.hands}
+    return _base64(gzip.compress(msgspec.json.encode(data), 6, mtime=0))
+
+
+def render(template: str, **values: object) -> Markup:
+    return Markup(_environment().get_template(template).render(values))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("referee.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    spellings = (words.clipped, words.signed, words.interval, words.percent, words.wait)
+    environment.filters |= {each.__name__: each for each in (*spellings, words.counted, printable)}
+    environment.filters |= {"grouped": "{:,}".format, "shade": _shade, "span": _span}
+    environment.filters["basename"] = _basename
+    environment.globals |= {"games": words.GAMES, "unreported": _UNREPORTED}
+    return environment
+
+
+def _charts(match: Match, study: Study) -> dict[str, Markup]:
+    """By the words on each one's tab. The first is shown at first."""
+    kinds = {"Luck-adjusted": study.adjusted} if match.luck_out else {}
+    kinds["Raw"] = study.raw
+    if match.results and match.results.settings.format == "freezeout":
+        big_blind = study.state.big_blind
+        stacks = [
+            Curve([start + won * big_blind for won in curve.totals])
+            for start, curve in zip(study.first_stacks, study.raw, strict=True)
+        ]
+        kinds = {"Stacks": stacks, **kinds}
+
+    def traces(curves: Sequence[Curve]) -> list[Trace]:
+        rows = [(player, row) for player, row in enumerate(match.rows) if row.index < len(curves)]
+        return [Trace(row.name, player, curves[row.index]) for player, row in rows]
+
+    return {
+        kind: chart(study.points, traces(curves), f"{kind}, hand by hand")
+        for kind, curves in kinds.items()
+    }
+
+
+def _shade(value: float, largest: float) -> str:
+    """A class, darker by the root of the value so that one rout does not pale all the rest."""
+    if not value:
+        return ""
+    depth = round(_SHADES * min(abs(value) / largest, 1) ** 0.5) if largest else 0
+    return f"{'up' if value > 0 else 'down'}{max(depth, 1)}"
+
+
+def _span(estimates: Iterable[Estimate]) -> tuple[float, float]:
+    """Where a plot of the intervals starts, and its width. It takes in zero."""
+    ends = [0, *[end for estimate in estimates for end in estimate.ci95 or ()]]
+    return min(ends), max(ends) - min(ends) or 1
+
+
+def _basename(argument: str) -> str:
+    """A page may be published, and need not tell where the programs lay."""
+    return argument.rpartition("/")[2] if argument.startswith("/") else argument
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -1,0 +1,136 @@
+"""A recorded hand once the rules have replayed it: compact, and quick to pass between processes."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+import msgspec
+from msgspec import Struct
+
+from referee.cards.names import NUMBERS, UNKNOWN
+from referee.history.fields import INFINITY
+from referee.history.record import BadHand, Entry, Hand, Unsupported
+from referee.history.replay import replay
+from referee.rules.pots import Outcome
+from referee.wire.faults import WHEN, FaultKind
+
+UNSEEN = 255
+"""An unknown card. As a signed byte it is the -1 that the statistics take."""
+_CODES = {**NUMBERS, UNKNOWN: UNSEEN}
+_MOST_CHIPS = 2**56
+_FAULTS = {f"fault: {kind}": kind for kind in WHEN}
+_DECISIONS = frozenset(("fold", "call", "raise", "bring_in"))
+
+
+class Played(Struct, tag=0, array_like=True, gc=False):
+    """Lists are by position."""
+
+    number: str | None
+    names: list[str]
+    seats: list[int]
+    button: int | None
+    """Its seat, where the history gives it, since it may lie at an empty one."""
+    outcome: Outcome
+    places: int
+    """A chip of the outcome is worth ten to the minus this."""
+    currency: str
+    holes: list[bytes]
+    board: bytes
+    shown: list[int]
+    """Who turned up all their cards."""
+    finished: bool
+    notes: dict[int, str]
+    """The record's comments, by decision from 0."""
+    faults: list[tuple[str, FaultKind]]
+    rotation: int
+    rotations: int
+    bottomless: list[int]
+    """Whose stacks the history does not give."""
+    id: str = ""
+    """What the page and `--hand` call it."""
+
+    @property
+    def settled(self) -> bool:
+        return bool(self.outcome.awards)
+
+    @property
+    def pot(self) -> int:
+        """Without a bet that nobody called."""
+        outcome = self.outcome
+        if outcome.awards:
+            return sum([award.pot.amount for award in outcome.awards])
+        return sum(outcome.setup.stacks) - sum(outcome.finishing)
+
+
+class Refused(Struct, tag=1, array_like=True, gc=False):
+    """A hand that could not be replayed."""
+
+    line: int
+    number: str | None
+    reason: str
+    unsupported: bool = False
+
+
+Piece = list[Played | Refused]
+
+
+def packed(entries: Iterable[Entry]) -> bytes:
+    """A `Piece`, as MessagePack."""
+    return msgspec.msgpack.encode([_replayed(entry) for entry in entries])
+
+
+def _replayed(entry: Entry) -> Played | Refused:
+    number = None if entry.number is None else str(entry.number)
+    if entry.hand is None:
+        return Refused(entry.line, number, entry.problem)
+    try:
+        return _played(entry.hand, number)
+    except BadHand as error:
+        return Refused(entry.line, number, str(error), isinstance(error, Unsupported))
+
+
+def _played(hand: Hand, number: str | None) -> Played:
+    done, fields = replay(hand), hand.fields
+    if max(done.outcome.setup.stacks) > _MOST_CHIPS:
+        raise BadHand("its amounts have too many digits for a report")
+    count = len(hand.starting_stacks)
+    seats = fields.get("seats", [])
+    if len(set(seats)) < count:
+        seats = list(range(1, count + 1))
+    names = _distinct(fields.get("players") or [""] * count, seats if "seats" in fields else None)
+    notes, faults = {}, []
+    if any([action.comment for action in hand.actions]):
+        decisions = [action for action in hand.actions if action.kind in _DECISIONS]
+        for index, action in enumerate(decisions):
+            if action.comment:
+                notes[index] = action.comment
+                if hand.own and action.comment in _FAULTS:
+                    faults.append((names[action.player], _FAULTS[action.comment]))
+    return Played(
+        number,
+        names,
+        seats,
+        fields.get("_button"),
+        done.outcome,
+        0 if done.unit == 1 else -Decimal(done.unit).adjusted(),
+        fields.get("currency_symbol", ""),
+        [bytes([_CODES[card] for card in hole]) for hole in done.cards.holes],
+        bytes([_CODES[card] for card in done.cards.board]),
+        [player for player, cards in done.cards.shown.items() if cards and UNKNOWN not in cards],
+        done.finished,
+        notes,
+        faults,
+        fields.get("_rotation", 1) % (count + 1),
+        min(fields.get("_rotations", 1), count),
+        [player for player, stack in enumerate(hand.starting_stacks) if stack == INFINITY],
+    )
+
+
+def _distinct(names: list[str], seats: list[int] | None) -> list[str]:
+    """Players without a name of their own go by their seat, or else their position."""
+    if all(names) and len(set(names)) == len(names):
+        return names
+    places = [f"seat {seat}" for seat in seats or ()] or [f"p{p + 1}" for p in range(len(names))]
+    return [
+        f"{name} ({place})" if name and names.count(name) > 1 else name or place
+        for name, place in zip(names, places, strict=True)
+    ]
