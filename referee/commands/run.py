@@ -12,9 +12,17 @@ from referee.play.matchfile import load_match
 @click.option("--hands", metavar="N", help="Hands for each match, in place of the file's.")
 @running.seed
 @running.jobs
+@running.cluster
 @running.no_isolation
 @running.transcript
 @running.as_json
-def command(match: Path, out: Path | None, jobs: int | None, as_json: bool, **keys: object) -> None:
+def command(
+    match: Path,
+    out: Path | None,
+    jobs: int | None,
+    cluster: str | None,
+    as_json: bool,
+    **keys: object,
+) -> None:
     """Play the match or challenge in a match file."""
-    running.start(load_match(match, **keys), out, jobs, as_json)
+    running.start(load_match(match, **keys), out, jobs, as_json, cluster=cluster)

@@ -13,6 +13,9 @@ import msgspec
 
 from referee.cards.seed import commitment
 from referee.play import run as runs
+from referee.play.challenge.results import Results, load_results
+from referee.play.challenge.schedule import can_remember
+from referee.play.folder import RESULTS
 from referee.play.plan import Plan
 from referee.play.results import MatchResults
 from referee.text import printable
@@ -23,6 +26,9 @@ out = click.option(
     "--out", type=click.Path(path_type=Path), metavar="DIR", help="The run folder [new, in runs/]."
 )
 jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use [all].")
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Play on the workers of the Dask scheduler there."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 seed = click.option("--seed", metavar="TEXT", help="Fix the deals [a fresh secret].")
 no_isolation = click.option(
@@ -37,16 +43,34 @@ transcript = click.option(
 )
 
 
-def start(plan: Plan, out: Path | None, jobs: int | None, as_json: bool) -> None:
-    folder = runs.prepare(plan, out)
+def start(
+    plan: Plan, out: Path | None, jobs: int | None, as_json: bool, *, cluster: str | None = None
+) -> None:
+    folder = runs.prepare(plan, out, cluster=cluster)
     note(f"Run folder: {shown(folder)}")
     note(f"Seed's SHA-256: {commitment(plan.seed)}")
-    if plan.deals * plan.rotations != plan.hands:
+    if plan.schedule:
+        _note_who_remembers(plan)
+    elif plan.deals * plan.rotations != plan.hands:
         note(f"Playing {plan.deals * plan.rotations:,} hands, so that every deal is whole.")
-    go_on(folder, jobs, as_json)
+    go_on(folder, jobs, as_json, cluster=cluster)
 
 
-def go_on(folder: Path, jobs: int | None, as_json: bool, *, changed_ok: bool = False) -> None:
+def _note_who_remembers(plan: Plan) -> None:
+    names = [bot.name for bot in plan.bots if can_remember(plan, bot)]
+    if names and plan.duplicate:
+        who = ", ".join(names) if plan.isolation else "bots without isolation"
+        note(f"No duplicate in the matches of {who}, who could remember the cards.")
+
+
+def go_on(
+    folder: Path,
+    jobs: int | None,
+    as_json: bool,
+    *,
+    changed_ok: bool = False,
+    cluster: str | None = None,
+) -> None:
     from referee.commands import live, standings
 
     gc.freeze()
@@ -57,25 +81,29 @@ def go_on(folder: Path, jobs: int | None, as_json: bool, *, changed_ok: bool = F
             signal.signal(polite_end, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with live.watching() as watch:
-            results = runs.play(folder, jobs=jobs, watch=watch, changed_ok=changed_ok)
+            results = runs.play(
+                folder, jobs=jobs, watch=watch, changed_ok=changed_ok, cluster=cluster, note=note
+            )
     except KeyboardInterrupt:
-        so_far = standings.so_far(folder)
+        so_far = load_results(folder) if (folder / RESULTS).exists() else None
         if so_far:
             _print(so_far, folder, as_json)
         note(f"Stopped. To go on: referee resume {shown(folder)}")
-        if so_far and standings.in_person(so_far):
+        if isinstance(so_far, MatchResults) and standings.in_person(so_far):
             return  # Leaving is how a person's match usually ends.
         raise
     _print(results, folder, as_json)
 
 
-def _print(results: MatchResults, folder: Path, as_json: bool) -> None:
-    from referee.commands import standings
+def _print(results: Results, folder: Path, as_json: bool) -> None:
+    from referee.commands import challenge_standings, standings
 
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(results)))
-    else:
+    elif isinstance(results, MatchResults):
         standings.show(results, folder)
+    else:
+        challenge_standings.show(results, folder)
 
 
 def note(text: str) -> None:

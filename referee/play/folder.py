@@ -34,6 +34,8 @@ class Run(msgspec.Struct):
     plan: Plan
     programs: dict[str, Identity] | None = None
     """What each bot was once built; None until the builds are done."""
+    sources: dict[str, str | None] | None = None
+    """A hash of each bot before its build, if the run began on a cluster."""
 
 
 class _Versioned(msgspec.Struct):

@@ -1,6 +1,6 @@
 """What `results.json` says of one match. These types are the source of its schema."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
@@ -28,7 +28,7 @@ class Settings(Struct):
     stop: Stop | None
 
     @classmethod
-    def of(cls, plan: Plan) -> "Settings":
+    def of(cls, plan: Plan) -> Self:
         return cls(*[getattr(plan, name) for name in cls.__struct_fields__])
 
 

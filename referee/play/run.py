@@ -1,4 +1,4 @@
-"""A run from start to end: its folder, its builds, and its match."""
+"""A run from start to end: its folder, its builds, and its match or challenge."""
 
 import contextlib
 import errno
@@ -7,28 +7,43 @@ from pathlib import Path
 from typing import TypeVar
 
 import trio
+from msgspec.structs import replace
 
 from referee.errors import UserError, sole_error
 from referee.play import folder as run_folder
+from referee.play.challenge import schedule
+from referee.play.challenge.director import ChallengeProgress, Director
+from referee.play.challenge.job import Job, unbridgeable
+from referee.play.challenge.parcels import fingerprints, parcels_of
+from referee.play.challenge.pool import open_pool
+from referee.play.challenge.results import Forfeit, Results, load_results
 from referee.play.folder import FORMAT, LOGS, RUN, RUNS, Run
-from referee.play.match import Watch, play_match
-from referee.play.openings import starting_stacks
+from referee.play.match import play_match
 from referee.play.plan import Plan
-from referee.play.results import MatchResults
 from referee.play.room import BotCannotStart
 from referee.seats import launch
 from referee.seats.connection import CannotStart
 from referee.seats.cores import usable_cores
-from referee.wire import acpc
+from referee.seats.launch import Surroundings
 
 T = TypeVar("T")
 
+Watch = Callable[[Results], None]
+"""Told the results so far, a few times a second."""
 
-def prepare(plan: Plan, out: Path | None = None) -> Path:
+
+def prepare(plan: Plan, out: Path | None = None, *, cluster: str | None = None) -> Path:
     """Make the run's folder, after which `play` can start it or go on with it."""
-    _require_bridgeable(plan)
-    if plan.isolation:
-        launch.require_isolation(plan.bots)
+    if plan.schedule:
+        schedule.require_playable(plan)
+    elif refusal := unbridgeable(plan):
+        raise UserError(f"{refusal.name} {refusal.reason}.")
+    _require_fit(plan, cluster)
+    if cluster is not None:
+        from referee.play.challenge.cluster import connected
+
+        with connected(cluster):
+            pass  # A wrong address should leave no folder behind.
     with _explained(out or Path(RUNS)):
         folder = run_folder.new_folder(out)
         with run_folder.locked(folder):
@@ -39,21 +54,29 @@ def prepare(plan: Plan, out: Path | None = None) -> Path:
 
 
 def play(
-    folder: Path, *, jobs: int | None = None, watch: Watch | None = None, changed_ok: bool = False
-) -> MatchResults:
+    folder: Path,
+    *,
+    jobs: int | None = None,
+    watch: Watch | None = None,
+    changed_ok: bool = False,
+    cluster: str | None = None,
+    note: Callable[[str], None] = lambda _: None,
+) -> Results:
     """Play what is left of the run. After KeyboardInterrupt or an error, it can be called again.
 
-    `jobs` is at most the number of cores, since a bot without one would lose on time.
+    `jobs` is at most the number of cores, since a bot without one would lose on time. `cluster` is
+    a Dask scheduler's address, and `note` is told when the run waits for its workers.
     """
     folder = folder.resolve()
     run = run_folder.load(folder / RUN, Run)
-    cores = len(usable_cores())
-    if run.plan.isolation:
-        launch.require_isolation(run.plan.bots)
+    _require_fit(run.plan, cluster)
     with _explained(folder), run_folder.locked(folder):
         try:
+            if cluster is not None:
+                return _play_on(cluster, run, folder, jobs, watch, changed_ok, note)
+            cores = len(usable_cores())
             return run_async(
-                lambda: _play(run, folder, min(jobs or cores, cores), watch, changed_ok)
+                lambda: _play_here(run, folder, min(jobs or cores, cores), watch, changed_ok)
             )
         except BotCannotStart:
             # Nothing was played, so the folder is free for another try. The logs say why.
@@ -74,41 +97,119 @@ def run_async(job: Callable[[], Awaitable[T]]) -> T:
         raise
 
 
-def surroundings_of(plan: Plan, folder: Path) -> launch.Surroundings:
+def surroundings_of(plan: Plan, folder: Path) -> Surroundings:
     # Earlier runs have revealed their seeds, and this one may use one of them again.
     earlier = {path for path in (folder.parent, Path(RUNS).resolve()) if path.name == RUNS}
     hidden = (*plan.hidden, folder, *[path for path in sorted(earlier) if path.is_dir()])
-    return launch.Surroundings(plan.isolation, hidden, tuple(b.dir for b in plan.bots if b.dir))
+    return Surroundings(plan.isolation, hidden, tuple(b.dir for b in plan.bots if b.dir))
 
 
-async def _play(
+async def _play_here(
     run: Run, folder: Path, jobs: int, watch: Watch | None, changed_ok: bool
-) -> MatchResults:
+) -> Results:
     plan = run.plan
     surroundings = surroundings_of(plan, folder)
+    if not changed_ok:
+        _require_unchanged(run, folder, surroundings)
     if run.programs is None:
-        for bot in plan.bots:
+        await _build(plan, folder, surroundings, jobs)
+    programs = {bot.name: launch.identify(bot) for bot in plan.bots}
+    if run.programs is None:
+        run_folder.save(folder / RUN, replace(run, programs=programs), private=True)
+    if not plan.schedule:
+        return await play_match(plan, folder, surroundings, programs, jobs=jobs, watch=watch)
+    async with open_pool(jobs) as pool:
+        return await Director(plan, folder, surroundings, programs).play(pool, watch)
+
+
+def _play_on(
+    address: str,
+    run: Run,
+    folder: Path,
+    jobs: int | None,
+    watch: Watch | None,
+    changed_ok: bool,
+    note: Callable[[str], None],
+) -> Results:
+    from referee.play.challenge import cluster
+
+    plan = run.plan
+    surroundings = surroundings_of(plan, folder)
+    if run.programs is None and run.sources is None:
+        sources = fingerprints(plan, surroundings)
+        run_folder.save(folder / RUN, replace(run, sources=sources), private=True)
+    elif not changed_ok:
+        _require_unchanged(run, folder, surroundings)
+    parcels = parcels_of(plan, surroundings)
+
+    async def play_all() -> Results:
+        async with cluster.open_cluster(client, parcels, jobs, note) as venue:
+            if plan.schedule:
+                return await Director(plan, folder, surroundings, {}).play(venue, watch)
+            if refusal := await venue.play(Job(plan, folder, surroundings, {}), lambda _: None):
+                raise BotCannotStart(refusal.name, refusal.reason)
+            return load_results(folder)
+
+    with cluster.connected(address) as client:
+        return run_async(play_all)
+
+
+async def _build(plan: Plan, folder: Path, surroundings: Surroundings, jobs: int) -> None:
+    """In a challenge, whoever cannot be built forfeits."""
+    progress = ChallengeProgress.load(plan, folder) if plan.schedule else None
+    cores = trio.CapacityLimiter(jobs if progress else 1)
+    bots = [bot for bot in plan.bots if not (progress and bot.name in progress.forfeits)]
+
+    async def build_in(place: Path | None) -> None:
+        for bot in [bot for bot in bots if bot.dir == place]:
             try:
                 await launch.build(bot, surroundings, run_folder.log_path(folder, bot.name))
             except CannotStart as error:
-                raise BotCannotStart(bot.name, str(error)) from None
-    programs = {bot.name: launch.identify(bot) for bot in plan.bots}
-    if run.programs is None:
-        run_folder.save(folder / RUN, Run(FORMAT, plan, programs), private=True)
-    elif not changed_ok:
-        for name, was in run.programs.items():
-            if programs[name].sha256 != was.sha256:
-                raise UserError(
-                    f"{was.file} has changed since the run began, so the results would mix two "
-                    f"versions of {name}. Put it back, or add --allow-changed."
-                )
-    return await play_match(plan, folder, surroundings, programs, jobs=jobs, watch=watch)
+                if not progress:
+                    raise BotCannotStart(bot.name, str(error)) from None
+                progress.forfeits[bot.name] = Forfeit("build", str(error))
+        cores.release_on_behalf_of(place)
+
+    async with trio.open_nursery() as nursery:
+        for place in dict.fromkeys([bot.dir for bot in bots if bot.build]):
+            await cores.acquire_on_behalf_of(place)
+            nursery.start_soon(build_in, place)
+    if progress:
+        progress.save(folder)
 
 
-def _require_bridgeable(plan: Plan) -> None:
-    bridged = [bot.name for bot in plan.bots if bot.protocol == "acpc"]
-    if bridged and (reason := acpc.refusal(plan.game, plan.format, starting_stacks(plan))):
-        raise UserError(f"{bridged[0]} speaks ACPC, but {reason}.")
+def _require_fit(plan: Plan, cluster: str | None) -> None:
+    if cluster is not None:
+        from referee.play.challenge.cluster import require_fit
+
+        require_fit(plan)
+    elif plan.isolation and plan.schedule:
+        # An entrant chooses its own protocol, and must not be able to stop the rest by it.
+        launch.require_isolation([replace(bot, protocol="referee") for bot in plan.bots])
+    elif plan.isolation:
+        launch.require_isolation(plan.bots)
+
+
+def _require_unchanged(run: Run, folder: Path, surroundings: Surroundings) -> None:
+    plan = run.plan
+    out = ChallengeProgress.load(plan, folder).forfeits if plan.schedule else {}
+    bots = [bot for bot in plan.bots if bot.name not in out]
+    changed: list[tuple[object, str]] = []
+    if run.programs is not None:
+        was = run.programs
+        changed = [
+            (was[bot.name].file or bot.dir, bot.name)
+            for bot in bots
+            if launch.identify(bot).sha256 != was[bot.name].sha256
+        ]
+    elif run.sources is not None:
+        now = fingerprints(plan, surroundings)
+        changed = [(b.dir, b.name) for b in bots if now.get(b.name) != run.sources.get(b.name)]
+    for what, name in changed:
+        raise UserError(
+            f"{what} has changed since the run began, so the results would mix two versions of "
+            f"{name}. Put it back, or add --allow-changed."
+        )
 
 
 @contextlib.contextmanager

@@ -1,0 +1,165 @@
+"""A Dask cluster as a place to play. Only this module and `remote` import Dask.
+
+A job takes its bots' folders out and brings its match's folder back. If a worker dies, Dask gives
+the job to another, which starts from the folder as it was sent.
+"""
+
+import concurrent.futures
+import contextlib
+import math
+import secrets
+import warnings
+from collections.abc import AsyncIterator, Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import trio
+
+from referee import __version__
+from referee.errors import UserError
+from referee.play.challenge import parcels
+from referee.play.challenge.job import Job, Refusal, Tell, claimed
+from referee.play.folder import RUN
+from referee.play.plan import Plan
+
+try:
+    import distributed
+
+    from referee.play.challenge import remote
+except ModuleNotFoundError:
+    raise UserError("--cluster needs Dask. Install it: pip install 'referee[cluster]'") from None
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 10
+_SURVEY_EVERY = 1.0
+_TIDY_SECONDS = 5
+
+
+def require_fit(plan: Plan) -> None:
+    for bot in plan.bots:
+        if bot.builtin == "human":
+            raise UserError("a person cannot play on a cluster. Leave out --cluster.")
+        if bot.network and plan.isolation:
+            raise UserError(
+                f"{bot.name} has `network: true`, so on a cluster it could ask the scheduler for "
+                "the deals. Take that away or leave out --cluster; or, if you trust all the bots, "
+                "add --no-isolation."
+            )
+
+
+@contextlib.contextmanager
+def connected(address: str) -> Iterator[Any]:
+    try:
+        # Not the default client, which would take over the Dask work of a program that calls us.
+        client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+            address, timeout=CONNECT_SECONDS, set_as_default=False
+        )
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(
+            f"cannot reach a Dask scheduler at {address} ({error}). Give the address that "
+            "`dask scheduler` prints, such as tcp://HOST:8786."
+        ) from None
+    try:
+        yield client
+    finally:
+        client.close()
+
+
+class Cluster:
+    def __init__(self, client: Any, sent: list[parcels.Parcel], jobs: int | None) -> None:
+        self.places = trio.CapacityLimiter(1)
+        self._client, self._jobs = client, jobs
+        self._run = secrets.token_hex(8)
+        self._parcels = {parcel.folder: parcel for parcel in sent}
+        self._packed: dict[Path, Any] = {}
+        self._packing = trio.Lock()
+        self._scratch: set[Path] = set()
+        self._threads = trio.CapacityLimiter(math.inf)
+
+    async def play(self, job: Job, tell: Tell) -> Refusal | None:
+        wanted = [self._parcels[f] for f in sorted({b.dir for b in job.plan.bots if b.dir})]
+        async with self._packing:
+            for parcel in wanted:
+                if parcel.folder not in self._packed:
+                    self._packed[parcel.folder] = await self._ask(self._send, parcel)
+        lone = (job.folder / RUN).exists()  # Then the folder is the run's, which has claimed it.
+        async with contextlib.nullcontext() if lone else claimed(job.folder):
+            so_far = await self._ask(parcels.pack, job.folder, [job.folder / RUN])
+        order = remote.Order(self._run, job, wanted, so_far, sorted(self._scratch))
+        answer = await self._ask(self._answer, order)
+        if isinstance(answer, str):
+            raise UserError(f"a worker cannot play. {answer}")
+        await trio.to_thread.run_sync(parcels.unpack_match, answer.folder, job.folder)
+        return answer.refusal
+
+    async def survey(self) -> int:
+        """Keep as many jobs out as the workers have threads. Returns that number."""
+        workers = (await self._ask(self._workers)).values()
+        self._scratch |= {Path(worker["local_directory"]) for worker in workers}
+        threads: int = sum([worker["nthreads"] for worker in workers])
+        self.places.total_tokens = max(min(threads, self._jobs or threads), 1)
+        return threads
+
+    async def tidy(self) -> None:
+        """What is missed here goes with the worker's scratch folder, when the worker ends."""
+        with trio.move_on_after(_TIDY_SECONDS, shield=True), contextlib.suppress(UserError):
+            await self._ask(lambda: self._client.run(remote.tidy, self._run, on_error="ignore"))
+
+    def _workers(self) -> Any:
+        return self._client.scheduler_info(n_workers=-1)["workers"]
+
+    def _send(self, parcel: parcels.Parcel) -> Any:
+        packed = remote.Sealed(parcels.pack(parcel.folder, parcel.left_out))
+        return self._client.submit(remote.keep, packed, pure=False)
+
+    def _answer(self, order: remote.Order) -> remote.Answer | str:
+        packed = [self._packed[parcel.folder] for parcel in order.parcels]
+        task = self._client.submit(
+            remote.play, __version__, remote.Sealed(order), *packed, pure=False
+        )
+        sealed: remote.Sealed[remote.Answer | str] = task.result()
+        return sealed.open()
+
+    async def _ask(self, call: Callable[..., T], *arguments: object) -> T:
+        try:
+            return await trio.to_thread.run_sync(
+                call, *arguments, abandon_on_cancel=True, limiter=self._threads
+            )
+        except Exception as error:
+            if isinstance(error, OSError) and error.filename:
+                raise
+            # Whatever went wrong on the scheduler or a worker is raised here as itself.
+            lost = isinstance(error, OSError | concurrent.futures.CancelledError)
+            cause = "the scheduler has gone" if lost else f"{type(error).__name__}: {error}"
+            raise UserError(
+                f"the cluster failed ({cause}). The scheduler and the workers must all be running, "
+                "with this version of referee installed. Finished matches are kept: go on with "
+                "`referee resume`."
+            ) from None
+
+
+@contextlib.asynccontextmanager
+async def open_cluster(
+    client: Any, sent: list[parcels.Parcel], jobs: int | None, note: Callable[[str], None]
+) -> AsyncIterator[Cluster]:
+    cluster = Cluster(client, sent, jobs)
+
+    async def keep_surveying(threads: int) -> None:
+        while True:
+            await trio.sleep(_SURVEY_EVERY)
+            before, threads = threads, await cluster.survey()
+            if before and not threads:
+                note("The cluster has no worker left. Waiting for one.")
+
+    if not await cluster.survey():
+        note("The cluster has no worker yet. Waiting for one.")
+    # Dask would advise scattering a large parcel, but scattered data is lost with its worker.
+    warnings.filterwarnings("ignore", "Sending large graph")
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(keep_surveying, await cluster.survey())
+            yield cluster
+            nursery.cancel_scope.cancel()
+    finally:
+        await cluster.tidy()

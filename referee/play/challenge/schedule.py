@@ -1,0 +1,162 @@
+"""A challenge's matches: who plays in each, in which seats, and with which deals.
+
+The schedule follows from the plan and from who is out, whenever and in whichever order they went
+out. An entrant meets a deal twice only if nobody at that table can keep anything.
+"""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from referee.cards.seed import derive
+from referee.errors import UserError
+from referee.play.challenge import balance
+from referee.play.challenge.balance import Table
+from referee.play.folder import file_name
+from referee.play.plan import Plan
+from referee.seats.program import Program
+
+MATCHES = "matches"
+MAX_MATCHES = 50_000
+MOST_TABLES = 250
+"""With three or more seats and more combinations than this, about this many are drawn."""
+_FEWEST_SITTINGS = 10
+"""Tables for each entrant, where they are drawn."""
+_NAMES_IN_A_FOLDER = 100
+
+
+class Fixture(Struct, frozen=True):
+    folder: str
+    """Against the challenge's. No two different matches of a run have the same one."""
+    bots: Table
+    """By seat, as indexes in the plan's."""
+    repeat: int
+    deck: int
+    duplicate: bool
+    draw: int
+    """How many entrants were out when the tables were drawn."""
+
+
+def can_remember(plan: Plan, bot: Program) -> bool:
+    """Whether anything that one of its processes learns can reach another."""
+    granted = bot.write or bot.network or bot.wrapper or not plan.isolation
+    return bool(granted) and not bot.builtin
+
+
+def require_playable(plan: Plan) -> None:
+    tables = _table_count(plan, len(plan.bots), plan.seats)
+    if (matches := tables * plan.repeats * (1 if plan.seats == 2 else 2)) > MAX_MATCHES:
+        raise UserError(
+            f"this schedule has {matches:,} matches, and the most is {MAX_MATCHES:,}. Use fewer "
+            "`repeats`, or split the entrants into heats."
+        )
+
+
+def fixtures(plan: Plan, out: Collection[str] = ()) -> list[Fixture]:
+    """In the order of play. `out` names the entrants that have forfeited."""
+    everyone = list(range(len(plan.bots)))
+    left = [index for index in everyone if plan.bots[index].name not in out]
+    if len(left) < 2 or (plan.schedule == "gauntlet" and left[0] != 0):
+        return []
+    if len(left) >= plan.seats and _has_every_table(plan, len(everyone), plan.seats):
+        # What is left of every combination is every combination of those who are left.
+        staying = set(left)
+        return [each for each in _drawn(plan, everyone) if staying.issuperset(each.bots)]
+    return list(_drawn(plan, left))
+
+
+def hands_of(plan: Plan, fixture: Fixture) -> int:
+    """The same for every match, whether or not it is one of those that are not duplicate."""
+    rotations = len(fixture.bots) if plan.duplicate else 1
+    return -(-plan.hands // rotations) * rotations
+
+
+def match_plan(plan: Plan, fixture: Fixture) -> Plan:
+    """Its seed tells nothing of the challenge's, nor of any other deck."""
+    return replace(
+        plan,
+        bots=tuple([plan.bots[index] for index in fixture.bots]),
+        seed=derive(plan.seed, f"draw {fixture.draw} deck {fixture.deck}").hex(),
+        hands=hands_of(plan, fixture),
+        duplicate=fixture.duplicate,
+        schedule=None,
+        seats=len(fixture.bots),
+        repeats=1,
+    )
+
+
+def _drawn(plan: Plan, entrants: list[int]) -> Iterator[Fixture]:
+    draw = len(plan.bots) - len(entrants)
+    remembering = {index for index in entrants if can_remember(plan, plan.bots[index])}
+    sittings = list(_sittings(plan, entrants))
+    decks: dict[object, int] = {}
+    for number, (repeat, round_, bots) in enumerate(sittings, 1):
+        private = not remembering.isdisjoint(bots)
+        deck = decks.setdefault(number if private else (repeat, round_), len(decks) + 1)
+        label = f"{number:0{len(str(len(sittings)))}}" + (f".{draw}" if draw else "")
+        names = "_".join([file_name(plan.bots[index].name) for index in bots])
+        if len(names.encode()) <= _NAMES_IN_A_FOLDER:
+            label += f"_{names}"
+        duplicate = plan.duplicate and not private
+        yield Fixture(f"{MATCHES}/{label}", bots, repeat + 1, deck, duplicate, draw)
+
+
+def _sittings(plan: Plan, entrants: list[int]) -> Iterator[tuple[int, int, Table]]:
+    """Each match's repeat, round and seats. In a round only a gauntlet's first bot plays twice."""
+    seats = min(plan.seats, len(entrants))
+    hosts = tuple(entrants[: _hosts(plan)])
+    seater = balance.Seater()
+    for repeat, tables in enumerate(_tables(plan, entrants, seats)):
+        busy: defaultdict[int, int] = defaultdict(int)  # A bit for each round.
+        sittings = []
+        for guests in tables:
+            for order in seater.orders(hosts + guests):
+                taken = 0
+                for guest in guests:
+                    taken |= busy[guest]
+                first_free = ~taken & (taken + 1)
+                for guest in guests:
+                    busy[guest] |= first_free
+                if hosts:
+                    # In one seat the host holds the same cards against all, who are so compared.
+                    first = (order.index(hosts[0]) - repeat) % seats
+                    order = order[first:] + order[:first]
+                else:
+                    order = seater.turned(order)
+                sittings.append((repeat, first_free.bit_length(), order))
+        yield from sorted(sittings, key=lambda sitting: sitting[1])
+
+
+def _tables(plan: Plan, entrants: list[int], seats: int) -> Iterator[list[Table]]:
+    """For each repeat, its tables without the gauntlet's first bot."""
+    guests, chairs = entrants[_hosts(plan) :], seats - _hosts(plan)
+    if _has_every_table(plan, len(entrants), seats):
+        stream: Iterator[Table] = itertools.cycle(balance.all_tables(len(guests), chairs))
+    else:
+        # By lot, so that no entrant can choose its company by its name.
+        guests.sort(key=lambda index: derive(plan.seed, f"lot {index}"))
+        stream = balance.spread_tables(len(guests), chairs)
+    count = _table_count(plan, len(entrants), seats)
+    for _ in range(plan.repeats):
+        yield [tuple([guests[n] for n in table]) for table in itertools.islice(stream, count)]
+
+
+def _hosts(plan: Plan) -> int:
+    """How many entrants sit at every table."""
+    return int(plan.schedule == "gauntlet")
+
+
+def _has_every_table(plan: Plan, entrants: int, seats: int) -> bool:
+    return seats == 2 or math.comb(entrants - _hosts(plan), seats - _hosts(plan)) <= MOST_TABLES
+
+
+def _table_count(plan: Plan, entrants: int, seats: int) -> int:
+    guests, chairs = entrants - _hosts(plan), seats - _hosts(plan)
+    if _has_every_table(plan, entrants, seats):
+        return math.comb(guests, chairs)
+    wanted = max(MOST_TABLES, -(-_FEWEST_SITTINGS * guests // chairs))
+    return balance.whole_rounds(guests, chairs, wanted)
