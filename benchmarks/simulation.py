@@ -229,4 +229,4 @@ def duel(scorer: Scorer, batches: Iterator[Batch]):
             done += len(part)
             if scorer.state.verdict:
                 return scorer.verdict()
-    return scorer.verdict()
+    return scorer.verdict(finished=True)

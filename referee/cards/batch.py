@@ -69,7 +69,8 @@ def of_masks(ranking: Ranking, sets: Masks) -> Strengths:
         key += tables.suits.take(sets >> SUIT_BITS * suit & _SUIT)
     place = tables.low.take(key & _FIELD) + tables.high.take(key >> FIELD_BITS & _FIELD)
     found: Strengths = tables.plain.take(place)
-    return np.maximum(found, (key >> 2 * FIELD_BITS).astype(np.uint16))
+    np.maximum(found, (key >> 2 * FIELD_BITS).astype(np.uint16), out=found)
+    return found
 
 
 def best_fives(ranking: Ranking, holes: Cards, boards: Cards) -> Cards:

@@ -58,7 +58,7 @@ class BotScore(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """What the stopping rule found at its last look. Figures are the first bot's, adjusted."""
+    """What the stopping rule has found. Figures are the first bot's, adjusted."""
 
     outcome: Annotated[
         Literal["winner", "even", "undecided"],

@@ -20,8 +20,8 @@ _MOST_UNITS = 2**20
 
 class Fit:
     def __init__(self, start: list[float], state: FitState | None) -> None:
-        self._start = np.array(start)
-        size = len(start) + 1
+        self._start = start
+        size = len(start) + 2  # The terms, a constant that takes up the mean, and the result.
         self.weights = state.weights if state else start
         self._products = np.array(state.products if state else np.zeros((size, size)), np.int64)
 
@@ -33,15 +33,26 @@ class Fit:
         """Deals until the weights next change; None once they never will."""
         return max(_FIRST_FIT, 2 ** deals.bit_length()) - deals if deals < _LAST_FIT else None
 
+    def weighted(self, terms: Floats) -> Floats:
+        """The sum along the first axis, made in the same order whatever the others' sizes."""
+        total = np.zeros(terms.shape[1:])
+        for weight, term in zip(self.weights, terms, strict=True):
+            if weight:
+                total += weight * term
+        return total
+
     def learn(self, terms: Floats, results: Floats) -> None:
-        """Both in big blinds, with a column for each bot in each deal."""
-        units = np.rint(np.vstack([terms, results]) * _UNITS).clip(-_MOST_UNITS, _MOST_UNITS)
-        whole = units.astype(np.int64)
-        self._products += np.einsum("in,jn->ij", whole, whole)
+        """Both in big blinds, with a column for each result."""
+        used = np.flatnonzero(terms.any(axis=1))
+        units = np.rint(np.vstack([terms[used], np.ones_like(results), results]) * _UNITS)
+        whole = units.clip(-_MOST_UNITS, _MOST_UNITS).astype(np.int64)
+        places = [*used, -2, -1]
+        self._products[np.ix_(places, places)] += np.einsum("in,jn->ij", whole, whole)
 
     def refit(self, deals: int) -> None:
         gram, gain = self._products[:-1, :-1], self._products[:-1, -1]
         pull = gram.diagonal() * (_TRUST / deals) + 1
-        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * self._start)
+        pull[-1] = 0
+        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * [*self._start, 0])[:-1]
         # Rounded, so that the last bits of one machine's linear algebra change nothing.
         self.weights = weights.round(3).tolist()

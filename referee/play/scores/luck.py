@@ -6,6 +6,7 @@ leaves a score unbiased. Expected values leave out all cards dealt so far, folde
 are sampled, which adds noise but no bias, however the number of samples is chosen.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,26 +15,26 @@ from referee.cards.batch import Strengths
 from referee.cards.deck import Cards
 from referee.play.batch import Batch
 from referee.play.scores.columns import Columns, Flags, Floats, Ints
-from referee.play.scores.runouts import Dice, final_strengths
+from referee.play.scores.runouts import Dice, endings
+from referee.play.scores.showdowns import PROSPECTS, prospects, shares
 
-_SAMPLES = np.array([4, 16, 48, 256])
-_POTS = np.array([2, 6, 40])
+_SAMPLES = np.array([24, 48, 192])
+_POTS = np.array([6, 60])
 """In big blinds, the largest pot for each number of samples but the last."""
 _EVALUATIONS_AT_ONCE = 2**15
-_WHOLE = 2520
-"""Up to ten winners divide it, so that shares add up exactly, in any order."""
-_SHARE = np.array([0] + [_WHOLE // winners for winners in range(1, 11)], np.int32)
 
 
 class Luck(NamedTuple):
-    """In chips, with position and hand as the last axes."""
+    """In chips, with the hand as the last axis. How far `pots` and `bets` count is for a fit."""
 
     all_in: Floats
-    """From the cards dealt once no more betting was possible."""
-    terms: Floats
-    """From the cards that opened each street of betting. How far each counts is for a fit."""
+    """By position: from the cards dealt once no more betting was possible."""
+    pots: Floats
+    """By street and position: from the cards that opened a street of betting, on the pot so far."""
+    bets: Floats
+    """By street, kind of prospect and position: from the same cards, on the bets to come."""
     known: Flags
-    """By hand, whether all its cards are known. If not, it has no luck."""
+    """Whether all the hand's cards are known. If not, it has no luck."""
 
 
 class _Pots(NamedTuple):
@@ -45,50 +46,73 @@ class _Pots(NamedTuple):
     """By pot, position and line."""
 
 
-def measure(batch: Batch, columns: Columns, dice: Dice, big_blind: int) -> Luck:
-    streets = len(columns.variant.streets)
-    width = columns.seated.shape[1]
-    holes, boards, known = _dealt(batch, columns)
-    pots = [_pots(columns, street) for street in range(streets)]
-    luck = Luck(np.zeros((width, len(batch))), np.zeros((streets, width, len(batch))), known)
+def measure(
+    batch: Batch, columns: Columns, dice: Dice, big_blind: int, *, heads_up: bool, quiet: Flags
+) -> Luck:
+    """Only a match that is `heads_up` throughout has luck on the bets to come.
 
-    last = columns.last_street
+    A hand is `quiet` if nobody raised in an earlier deal. Then no bets are expected, and since
+    the pot stays as it is, one view's sampling error cancels in the next: one sample will do.
+    """
+    variant, line_of = columns.variant, batch.line_of
+    streets, width, hands = len(variant.streets), columns.seated.shape[1], len(batch)
+    holes, boards, known = _dealt(batch, columns)
+    heads_up = heads_up and not quiet.all()
+    pots = [_pots(columns, street) for street in range(streets)]
+
+    # Street s runs from view s, before its cards, to view s + 1.
+    change = np.zeros((streets, width, hands))
+    views = np.zeros((streets + 1, PROSPECTS * heads_up, width, hands))
+    change[0] -= (pots[0].amounts / columns.players * pots[0].contenders[0])[:, line_of] * known
+    for view in range(0 if heads_up else 1, streets + 1):
+        held, laid = variant.hole_size(view - 1), variant.board_size(view - 1)
+        samples = _samples(columns, view, pots[min(view, streets - 1)], big_blind)[line_of] * known
+        samples[quiet & (samples == _SAMPLES[0])] = 1
+        for rows, count, players in _alike(samples, columns.players[line_of]):
+            seen = holes[:held, :players].take(rows, axis=-1), boards[:laid].take(rows, axis=-1)
+            ends, lines = endings(variant, *seen, dice[rows], count), line_of[rows]
+            if heads_up:
+                views[view][..., rows] = prospects(variant, ends)
+            if view:
+                change[view - 1][:players, rows] += _worth(pots[view - 1], lines, ends.strengths)
+            if 0 < view < streets:
+                change[view][:players, rows] -= _worth(pots[view], lines, ends.strengths)
+
+    bet_on = (np.arange(streets)[:, None] <= columns.last_street)[:, None, line_of]
+    all_in = np.zeros((width, hands))
+    for street in range(1, streets):
+        all_in += change[street] * ~bet_on[street]
+    to_come = np.array([_to_come(columns, street) for street in pots])[:, None, line_of]
+    to_come *= bet_on & ~quiet
+    return Luck(all_in, change * bet_on, np.diff(views, axis=0) * to_come[:, None], known)
+
+
+def _samples(columns: Columns, view: int, pots: _Pots, big_blind: int) -> Ints:
+    """By line, how many samples a view gets: none if no term needs it."""
     shown = columns.showed.sum(axis=1) > 0
-    for street in range(streets):
-        needed = (street <= last) | (shown & (street == streets - 1))
-        next_pot = pots[min(street + 1, streets - 1)].amounts.sum(axis=0)
-        samples = _SAMPLES[np.searchsorted(_POTS * big_blind, next_pot)]
-        if street == streets - 1:
-            samples[:] = 1
-        groups = np.where(needed, samples * 16 + columns.players, 0)
-        group_of = groups[batch.line_of] * known
-        for group in np.unique(groups[needed]).tolist():
-            count, players = divmod(group, 16)
-            hands = np.flatnonzero(group_of == group)
-            step = max(_EVALUATIONS_AT_ONCE // (count * players), 1)
-            for start in range(0, len(hands), step):
-                rows = hands[start : start + step]
-                strengths = final_strengths(
-                    columns.variant,
-                    holes[: columns.variant.hole_size(street), :players].take(rows, axis=-1),
-                    boards[: columns.variant.board_size(street)].take(rows, axis=-1),
-                    dice[rows],
-                    count,
-                )
-                lines = batch.line_of[rows]
-                now = _worth(pots[street], lines, strengths)
-                if street == 0:
-                    now -= pots[0].amounts[0, lines] / players
-                bet = street <= last[lines]
-                luck.terms[street][:players, rows] += now * bet
-                if street == streets - 1:
-                    luck.all_in[:players, rows] += now * ~bet
-                    continue
-                before = _worth(pots[street + 1], lines, strengths)
-                more = street < last[lines]
-                luck.terms[street + 1][:players, rows] -= before * more
-                luck.all_in[:players, rows] -= before * (~more & shown[lines])
-    return luck
+    if view == len(columns.variant.streets):
+        return np.where(shown | (columns.last_street == view - 1), 1, 0)
+    by_pot = _SAMPLES[np.searchsorted(_POTS * big_blind, pots.amounts.sum(axis=0))]
+    # The views between an all-in and the last card would cancel out.
+    return np.where(view <= columns.last_street + 1, by_pot, 0)
+
+
+def _alike(samples: Ints, players: Ints) -> Iterator[tuple[Ints, int, int]]:
+    """Groups of hands that fit in the processor's cache, with their samples and players."""
+    kinds = samples * 16 + players
+    for kind in np.flatnonzero(np.bincount(kinds[samples > 0])).tolist():
+        count, seated = divmod(kind, 16)
+        hands = np.flatnonzero(kinds == kind)
+        step = _EVALUATIONS_AT_ONCE // (max(count, 4) * seated)
+        for start in range(0, len(hands), step):
+            yield hands[start : start + step], count, seated
+
+
+def _to_come(columns: Columns, pots: _Pots) -> Floats:
+    """A guess at the scale of the bets to come: it grows with the pot, until the stacks run low."""
+    pot, most = pots.amounts.sum(axis=0), 2.0 * np.maximum(columns.at_risk.max(axis=1), 1)
+    scale: Floats = np.sqrt(pot * most) * np.maximum(1 - pot / most, 0)
+    return scale
 
 
 def _dealt(batch: Batch, columns: Columns) -> tuple[Cards, Cards, Flags]:
@@ -117,7 +141,7 @@ def _pots(columns: Columns, street: int) -> _Pots:
     dead = columns.total(columns.steps_of("ante"), columns.step_added).T * columns.antes_dead
     paid = paid - dead
     amounts: list[Ints] = []
-    contenders = []
+    contenders: list[Flags] = []
     extra = dead.sum(axis=0)
     while True:
         live = live & (live.sum(axis=0) > 1)
@@ -133,15 +157,10 @@ def _pots(columns: Columns, street: int) -> _Pots:
 
 def _worth(pots: _Pots, lines: Ints, strengths: Strengths) -> Floats:
     """By position and hand, the chips expected from the pots if nobody bet or folded again."""
-    players, samples, _ = strengths.shape
+    players = len(strengths)
     worth = np.zeros((players, len(lines)))
     for amounts, contenders in zip(*pots, strict=True):
         amount = amounts[lines]
         if amount.any():
-            playing = strengths * contenders[:players, None].take(lines, axis=-1)
-            best = playing == playing.max(axis=0)
-            shares = (best * _SHARE.take(best.sum(axis=0, dtype=np.uint8))).sum(
-                axis=1, dtype=np.int32
-            )
-            worth += amount * (shares / (_WHOLE * samples))
+            worth += amount * shares(strengths, contenders[:players].take(lines, axis=-1))
     return worth

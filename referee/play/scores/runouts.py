@@ -7,6 +7,7 @@ and their sampling errors cancel as their cards do.
 
 from functools import cache
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,13 @@ _SALTS = np.frombuffer(
 _LAST = 2**32 - 1
 
 
+class Endings(NamedTuple):
+    strengths: batch.Strengths
+    """By player, sample and hand."""
+    boards: Cards
+    """By card, sample and hand."""
+
+
 def deal_dice(key: bytes, deals: Ints) -> Dice:
     """A die for each deal, by SplitMix64. No bot sees them, so they need only look random."""
     start = int.from_bytes(blake2b(key, digest_size=8, person=b"runouts").digest())
@@ -36,27 +44,24 @@ def deal_dice(key: bytes, deals: Ints) -> Dice:
     return (mixed >> np.uint64(32)).astype(np.uint32)
 
 
-def final_strengths(
-    variant: Variant, holes: Cards, boards: Cards, dice: Dice, samples: int
-) -> batch.Strengths:
-    """By player, sample and hand, from holes (card, player, hand) and boards (card, hand).
+def endings(variant: Variant, holes: Cards, boards: Cards, dice: Dice, samples: int) -> Endings:
+    """From holes (card, player, hand) and boards (card, hand).
 
     They hold the cards dealt so far, with -1 for those that a folded player never got.
     """
     held, players, hands = holes.shape
     each, shared = variant.hole_size() - held, variant.board_size() - len(boards)
-    if not each and not shared:
-        return batch.by_columns(variant.ranking, holes[:, :, None], boards[:, None, None])
-
     seen = np.concatenate([holes.reshape(-1, hands), boards])
-    deck = _shuffled_rest(variant.ranking.deck, seen, dice)
-    places = _places(len(variant.ranking.deck) - len(seen), players * each + shared, samples)
-    drawn = deck.T[places]
-    if each:
-        more = batch.masks(drawn.reshape(each, players, -1, hands))
-        return batch.of_masks(variant.ranking, batch.masks(holes)[:, None] | more)
-    laid = np.concatenate([boards[:, None].repeat(drawn.shape[1], axis=1), drawn])
-    return batch.by_columns(variant.ranking, holes[:, :, None], laid[:, None])
+    holes, boards = holes[:, :, None], boards[:, None]
+    if size := players * each + shared:
+        deck = _shuffled_rest(variant.ranking.deck, seen, dice)
+        drawn = deck.T[_places(len(variant.ranking.deck) - len(seen), size, samples)]
+        samples = drawn.shape[1]
+        boards = np.concatenate([boards.repeat(samples, axis=1), drawn[:shared]])
+        if each:
+            more = drawn[shared:].reshape(each, players, samples, hands)
+            holes = np.concatenate([holes.repeat(samples, axis=2), more])
+    return Endings(batch.by_columns(variant.ranking, holes, boards[:, None]), boards)
 
 
 def _shuffled_rest(deck: range, seen: Cards, dice: Dice) -> Cards:

@@ -17,10 +17,13 @@ from referee.play.scores.figures import BotScore, Verdict
 from referee.play.scores.fit import Fit
 from referee.play.scores.intervals import BLOCKS
 from referee.play.scores.runouts import deal_dice
+from referee.play.scores.showdowns import PROSPECTS
 from referee.play.scores.state import BotState, ScoreState, Tally
 from referee.play.scores.summary import summarise
+from referee.rules.variants import VARIANTS
 
-_TERMS = 5
+_MOST_STREETS = max(len(variant.streets) for variant in VARIANTS.values())
+_BOTH_SIDES = np.array([[1], [-1]])
 _SLOTS = len(style.POSITIONS) + 1
 
 
@@ -55,7 +58,9 @@ class Scorer:
         self._position_hands = np.array([bot.position_hands for bot in saved], object)
         self._position_net = np.array([bot.position_net for bot in saved], object)
         self._deals = state.deals if state else 0
-        self._fit = Fit([1.0] * _TERMS, state.fit if state else None)
+        self._kinds = 1 + 2 * PROSPECTS * (bots == 2)
+        start = [1.0, *[0.0] * (self._kinds - 1)] * _MOST_STREETS
+        self._fit = Fit(start, state.fit if state else None)
         self._cards_missing = state.cards_missing if state else False
         self._lead = np.array(state.lead if state else [0.0, 0.0])
         self._verdict = state.verdict if state else None
@@ -94,11 +99,14 @@ class Scorer:
             return None
         return (stopping.next_look(self._deals) - self._deals) * self._rotations
 
-    def verdict(self) -> Verdict | None:
-        """None without a stopping rule. Stop once it is `decided`; it then changes no more."""
+    def verdict(self, *, finished: bool = False) -> Verdict | None:
+        """None without a stopping rule. Stop once it is `decided`; it then changes no more.
+
+        Only a look decides. The end of a `finished` match is one more.
+        """
         if self._stop is None:
             return None
-        return self._verdict or stopping.judge(self.state, self._stop, looking=False)
+        return self._verdict or stopping.judge(self.state, self._stop, looking=finished)
 
     def add(self, batch: Batch) -> Chips:
         """Take the next whole deals."""
@@ -108,8 +116,8 @@ class Scorer:
         chips = Chips(*(np.zeros((len(batch), self._bots), kind) for kind in (np.int64, float)))
         if len(batch):
             columns = Columns(batch.lines)
-            self._count(columns, np.bincount(batch.line_of, minlength=len(batch.lines)))
             self._score(batch, columns, chips)
+            self._count(columns, np.bincount(batch.line_of, minlength=len(batch.lines)))
         if self._stop and len(batch) == room and not self._verdict:
             verdict = stopping.judge(self.state, self._stop, looking=True)
             self._verdict = verdict if verdict.decided else None
@@ -129,66 +137,96 @@ class Scorer:
 
     def _score(self, batch: Batch, columns: Columns, chips: Chips) -> None:
         rotations, hands = self._rotations, len(batch)
-        deal_of = self._deals + np.arange(hands) // rotations
-        found = luck.measure(batch, columns, deal_dice(self._key, deal_of), self._big_blind)
+        dice = deal_dice(self._key, self._deals + np.arange(hands) // rotations)
+        found = luck.measure(
+            batch,
+            columns,
+            dice,
+            self._big_blind,
+            heads_up=self._bots == 2,
+            quiet=self._quiet(batch, columns),
+        )
         # Where cards are seen only at showdowns, to be known at all says how the next ones fell.
         complete = np.logical_and.accumulate(found.known) & (not self._cards_missing)
         self._cards_missing = not complete[-1]
 
         # From here on, each hand's players go in the order of the bots, which rotations share.
         order = np.argsort(np.where(columns.seated, columns.bots, self._bots), axis=1)
-        places = (order[batch.line_of] * hands + np.arange(hands)[:, None]).ravel()
-        bots = np.take_along_axis(columns.bots, order, axis=1)[batch.line_of]
-        raw = np.take_along_axis(columns.net, order, axis=1)[batch.line_of]
-        seated = columns.seated[batch.line_of]
-        adjusted = raw - found.all_in.take(places).reshape(raw.shape)
-        terms = (found.terms * complete).reshape(len(found.terms), -1).take(places, axis=1)
-        terms = terms.reshape(-1, *raw.shape)
-        terms = np.concatenate([terms, np.zeros((_TERMS - len(terms), *raw.shape))])
+        places = order[batch.line_of].T * hands + np.arange(hands)
+        bots = columns.bots.T[:, batch.line_of].take(places)
+        raw = columns.net.T[:, batch.line_of].take(places)
+        seated = columns.seated.T[:, batch.line_of]
+        adjusted = raw - found.all_in.take(places)
+        terms = self._terms(found, places)
+        if self._cards_missing:
+            terms *= complete
 
         start = 0
         while start < hands:
             room = self._fit.room(self._deals)
             part = slice(start, min(hands, start + room * rotations) if room else hands)
+            some = terms[..., part]
             if room:
-                by_deal = [self._by_deal(term[part]).ravel() for term in terms]
-                self._fit.learn(np.array(by_deal), self._by_deal(adjusted[part]).ravel())
-            for weight, term in zip(self._fit.weights, terms, strict=True):
-                adjusted[part] -= weight * term[part]
-            self._tally(
-                bots[part][::rotations], seated[part][::rotations], raw[part], adjusted[part]
-            )
+                results = self._by_deal(adjusted[: some.shape[1], part])
+                self._fit.learn(self._by_deal(some).reshape(len(some), -1), results.ravel())
+            correction = self._fit.weighted(some)
+            adjusted[:, part] -= correction * _BOTH_SIDES if self._bots == 2 else correction
+            firsts = slice(start, part.stop, rotations)
+            self._tally(bots[:, firsts], seated[:, firsts], raw[:, part], adjusted[:, part])
             if room and part.stop - start == room * rotations:
                 self._fit.refit(self._deals)
             start = part.stop
 
-        cells = (np.arange(hands)[:, None] * self._bots + bots)[seated]
+        cells = (np.arange(hands) * self._bots + bots)[seated]
         chips.raw.ravel()[cells] = raw[seated]
         chips.adjusted.ravel()[cells] = adjusted[seated]
 
+    def _quiet(self, batch: Batch, columns: Columns) -> Flags:
+        """By hand, whether all earlier deals went without a raise."""
+        quiet = np.zeros(len(batch), bool)
+        if not self._counts[:, [style.Count.RAISED_FIRST_STREET, style.Count.LATER_RAISES]].any():
+            raised = columns.total(columns.steps_of("raise")).sum(axis=1)[batch.line_of]
+            first = np.append(raised > 0, True).argmax()
+            quiet[: (first // self._rotations + 1) * self._rotations] = True
+        return quiet
+
+    def _terms(self, found: luck.Luck, places: Ints) -> Floats:
+        """By term, player and hand. Of two bots only the first is there: its luck is the other's
+        bad luck, and it takes the prospects of both."""
+        streets, hands = len(found.pots), places.shape[1]
+        mine = places[:1] if self._bots == 2 else places
+        terms = np.zeros((_MOST_STREETS, self._kinds, len(mine), hands))
+        terms[:streets, 0] = found.pots.reshape(streets, -1).take(mine, axis=1)
+        if found.bets.size:
+            bets = found.bets.reshape(streets, PROSPECTS, -1).take(places, axis=2)
+            terms[:streets, 1:] = bets.reshape(streets, -1, 1, hands)
+        return terms.reshape(-1, len(mine), hands)
+
     def _by_deal(self, chips: Floats | Ints) -> Floats:
-        """Each deal's sum, in big blinds."""
-        total: Floats = chips[:: self._rotations].astype(float)
+        """From hands along the last axis, each deal's sum in big blinds."""
+        total: Floats = chips[..., :: self._rotations].astype(float)
         for rotation in range(1, self._rotations):
-            total += chips[rotation :: self._rotations]
-        return total / self._big_blind
+            total += chips[..., rotation :: self._rotations]
+        total /= self._big_blind
+        return total
 
     def _tally(self, bots: Ints, seated: Flags, raw: Ints, adjusted: Floats) -> None:
-        """`bots` and `seated` are by deal, the chips by hand."""
-        who = bots[seated]
-        blocks = (bots * BLOCKS + (self._deals + np.arange(len(bots)))[:, None] % BLOCKS)[seated]
+        """`bots` and `seated` are by player and deal, the chips by player and hand."""
+        deals = self._deals + np.arange(bots.shape[1])
+        # Transposed, so that a bot's results are added in the order of the deals.
+        who, blocks = bots.T[seated.T], (bots * BLOCKS + deals % BLOCKS).T[seated.T]
         np.add.at(self._block_deals.ravel(), blocks, 1)
         by_deal = self._by_deal(raw), self._by_deal(adjusted)
         for kind, table in enumerate(by_deal):
-            results = table[seated]
+            results = table.T[seated.T]
             np.add.at(self._blocks[kind].ravel(), blocks, results)
             squares = results * results
             for power, values in enumerate((results, squares, squares * results)):
                 np.add.at(self._powers[kind].ravel(), 3 * who + power, values)
         if self._stop:
-            lead = (by_deal[1][:, 0] - by_deal[1][:, 1]) / 2
+            lead = (by_deal[1][0] - by_deal[1][1]) / 2
             np.add.at(self._lead, np.arange(2).repeat(len(lead)), np.append(lead, lead * lead))
-        self._deals += len(bots)
+        self._deals += len(deals)
 
 
 def _unplayed() -> BotState:

@@ -50,3 +50,4 @@ class ScoreState(Struct):
     lead: list[float]
     """For the stopping rule: the sums of the first bot's lead by deal, and of its square."""
     verdict: Verdict | None
+    """None until it is decided."""
