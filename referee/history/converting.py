@@ -31,6 +31,7 @@ _ZONE = ("time_zone", "time_zone_abbreviation")
 # Fields that any format implies, or that only say how a JSON file was laid out.
 _IMPLIED = {"hand", "players", "finishing_stacks", "winnings", "_results", "_rake", "_total_pot"}
 _IMPLIED |= {"ante_trimming_status", "_order", "_late_showdown", "_time", "_ante_trimming"}
+_IMPLIED |= {"_dealt_as_listed"}
 _HOLDS = {
     "xml": {*_IMPLIED, *PLACES, *_DATE, "seats", "time_banks", "_button", "_tournament"}
     | {"_sitting_out", "_inactive"},
@@ -118,7 +119,7 @@ def _losses(hand: Hand, target: str) -> Iterator[str]:
     yield from (f"`{key}`" for key in fields if key not in holds)
     kept = ("fold", "call", "raise", "bring_in") if target == "xml" else ()
     if any(action.comment and action.kind not in kept for action in actions):
-        yield "comments on deals and shows, or on their own" if kept else "comments"
+        yield "comments that are on no decision" if kept else "comments"
     names = fields.get("players", [])
     if target == "pokerstars":
         changed = any(names) and pokerstars.player_names(hand) != names
@@ -129,7 +130,7 @@ def _losses(hand: Hand, target: str) -> Iterator[str]:
     if changed:
         yield "some players' names (they were changed)"
     if target != "xml" and not isinstance(fields.get("hand", 0), int):
-        yield "`hand`, where it is no number"
+        yield "`hand` (it is no number)"
 
 
 @contextlib.contextmanager

@@ -1,10 +1,11 @@
-"""Where a showdown falls among the deals.
+"""The order of deals and shows, in which formats differ.
 
-In a record, as in PHH, all-in hands are turned up before the remaining cards are dealt. Other
-formats list the showdown last.
+In a record, as in PHH, cards are dealt from the first player on, and all-in hands are turned up
+before the remaining cards are dealt.
 """
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from referee.history.record import Action
 
@@ -18,3 +19,14 @@ def with_showdown_moved(actions: Sequence[Action], *, last: bool) -> list[Action
         end -= 1
     moved = sorted(actions[end:], key=lambda action: (action.kind in _SHOWDOWN) == last)
     return [*actions[:end], *moved]
+
+
+def dealt_in_order(actions: Sequence[Action]) -> list[Action]:
+    """Each round of hole cards, from the lowest player to the highest."""
+    ordered: list[Action] = []
+    for is_deal, run in groupby(actions, lambda action: action.kind == "hole"):
+        deals = list(run)
+        if is_deal and len({deal.player for deal in deals}) == len(deals):
+            deals.sort(key=lambda deal: deal.player)
+        ordered += deals
+    return ordered

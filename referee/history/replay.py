@@ -1,8 +1,7 @@
 """A recorded hand put through the rules, action by action. Nothing is ever repaired.
 
 A hand that was played here gets exactly the rules of a match. Any other also gets what other rule
-books allow, which is all in `_after`, `_raised`, `_opened` and `_turn_up`, and for results in
-`results`. States know no cards, so hands that begin alike share them.
+books allow, wherever `own` is asked, here and in `results`. States know no cards, so hands that begin alike share them.
 """
 
 from collections.abc import Sequence
@@ -84,9 +83,13 @@ def replay(hand: Hand, *, states: bool = False) -> Replay:
                     raise BadHand(_whose_turn(hand, state))
                 if states:
                     before.append(state)
+                if street == 1 and setup.bring_in and not own:
+                    state = _after_open_pair(state, holes, scale.chips(action.to))
                 state = _after(state, action, own, scale)
             elif kind == "hole" or kind == "board":
                 if not owed:
+                    if street >= state.street and not own:
+                        state = _without_idle_check(state)
                     if street >= state.street and (
                         state.actor != OVER or len(state.live) == 1 or street + 1 == len(streets)
                     ):
@@ -109,6 +112,7 @@ def replay(hand: Hand, *, states: bool = False) -> Replay:
                 owed -= len(action.cards)
                 seen += action.cards
             elif kind == "show" or kind == "muck":
+                state = state if own else _without_idle_check(state)
                 seen += _turn_up(hand, state, cards, action)
             elif kind == "draw":
                 raise BadHand(f"there is no draw in {hand.variant}")
@@ -141,7 +145,7 @@ def complaint(hand: Hand, error: BadHand) -> str:
 _start = lru_cache(maxsize=1 << 8)(start)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 12)
 def _after(state: State, action: Action, own: bool, scale: Scale) -> State:
     kind = action.kind
     if kind == "raise":
@@ -186,6 +190,20 @@ def _opened(state: State, holes: Sequence[tuple[str, ...]], action: Action, own:
     if any(-1 in cards for cards in on_show.values()):
         return state.opened_by(action.player)
     return state.opened_by(opener(state.street, on_show))
+
+
+def _after_open_pair(state: State, holes: Sequence[tuple[str, ...]], to: int) -> State:
+    """With a pair on show on fourth street, cash games allow the big bet."""
+    paired = any(holes[player][2][0] == holes[player][3][0] for player in state.live)
+    return state.with_big_bets() if paired and to == state.high + state.setup.big_bet else state
+
+
+def _without_idle_check(state: State) -> State:
+    """Sites do not ask a player who owes nothing and faces only all-in players."""
+    idle = state.actor >= 0 and not state.to_call and state.min_to is None
+    if idle and not any(state.stacks[player] for player in state.live if player != state.actor):
+        return state.after("check")
+    return state
 
 
 def _whose_turn(hand: Hand, state: State) -> str:

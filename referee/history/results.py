@@ -43,12 +43,12 @@ class _Recorded(Struct, gc=False):
     winnings: list[int] | None
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 8)
 def _pots(state: State) -> list[Pot]:
     return build_pots(state)
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 8)
 def _settle(state: State, winners: Winners, rake: int) -> Outcome:
     return settle(state, _pots(state), winners, rake)
 
@@ -120,7 +120,10 @@ def _recorded(hand: Hand, state: State, scale: Scale) -> _Recorded:
     if winnings is not None:
         # Converters write zeros where a site's log does not say.
         stated = any(winnings) or hand.own
-        winnings = [scale.chips(n) for n in winnings] if stated else None
+        if not stated:
+            winnings = None
+        elif scale.places or type(sum(winnings)) is not int:
+            winnings = [scale.chips(n) for n in winnings]
     return _Recorded(finishing, winnings)
 
 

@@ -1,5 +1,6 @@
 """Every hand of a file replayed, on all cores if the file is a large PHH one."""
 
+import gc
 import itertools
 import os
 import signal
@@ -86,7 +87,12 @@ def verify_entries(entries: Iterable[Entry], check: Check | None = None) -> Tall
 
 
 def _verify_block(block: phh.Block, check: Check | None) -> Tally:
-    return verify_entries(phh.read_block(block), check)
+    # Replaying makes no cycles, and the collector would keep walking the shared states.
+    gc.disable()
+    try:
+        return verify_entries(phh.read_block(block), check)
+    finally:
+        gc.enable()
 
 
 def _verify_blocks(blocks: Iterator[phh.Block], check: Check | None, jobs: int) -> Iterator[Tally]:

@@ -37,6 +37,8 @@ def read(source: Source) -> Iterator[Entry]:
         try:
             if len(text) > MAX_HAND_BYTES:
                 raise BadHand(TOO_LONG)
+            if text[:1] != "#" and re.search("[\ud800-\udfff]", text):
+                raise BadHand(NOT_UTF8)
             if bare.upper() == "GAMEDEF":
                 defining = []
             elif defining is not None and not text.startswith("STATE:"):
@@ -97,8 +99,6 @@ def _check_score(text: str, scores: Counter[str] | None) -> None:
 def _hand(
     stakes: Stakes | None, number: int, betting: str, cards: str, nets: str, names: str
 ) -> tuple[Hand, list[Amount]]:
-    if re.search("[\ud800-\udfff]", names):
-        raise BadHand(NOT_UTF8)
     dealt, *boards = cards.split("/")
     holes = [parse_cards(hole) or (UNKNOWN,) * 2 for hole in dealt.split("|")[: MAX_PLAYERS + 1]]
     results = _results(nets)

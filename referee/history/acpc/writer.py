@@ -68,7 +68,7 @@ def _stakes(hand: Hand, played: Replay) -> Stakes:
         f"{hand.betting} {hand.variant}": hand.variant != "holdem" or hand.betting == "pot-limit",
         "antes": any(hand.antes),
         "a newcomer's post": min(hand.blinds) < 0,
-        "a least bet other than the largest blind": not limit and hand.min_bet > max(hand.blinds),
+        "a least bet other than the largest blind": not limit and hand.min_bet != max(hand.blinds),
         "amounts that are not whole": any(amount % 1 for amount in amounts),
         "known and unknown stacks together": 0 < len(known) < len(stacks),
         "a rake": any(award.rake for award in outcome.awards),

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee.history.dealing import with_showdown_moved
+from referee.history.dealing import dealt_in_order, with_showdown_moved
 from referee.history.fields import INFINITY, checked, typed
 from referee.history.phh.reader import hand_from, parse_actions
 from referee.history.pokerhand_json.layout import (
@@ -44,6 +44,9 @@ class _Table(Struct):
     _inactive: list[int | bool] = []
     _order: list[int] = []
     time: str | None = None
+    year: int = 0
+    month: int = 0
+    day: int = 0
 
 
 def read(source: Source) -> Iterator[Entry]:
@@ -151,25 +154,24 @@ def _hand(values: dict[str, Any]) -> Hand:
         hand.antes = [ante + more for ante, more in zip(hand.antes, dead, strict=True)]
         if fields.get("ante_trimming_status"):
             fields["ante_trimming_status"], fields["_ante_trimming"] = False, True
-    actions = _actions(table.actions, order)
-    hand.actions = with_showdown_moved(actions, last=False)
-    if hand.actions != actions:
-        if with_showdown_moved(hand.actions, last=True) == actions:
-            fields["_late_showdown"] = True
-        else:
-            hand.actions = actions
+    hand.actions = _actions(table.actions, order, fields)
     return hand
 
 
-def _actions(texts: list[str], order: list[int]) -> list[Action]:
-    """Chat becomes a note."""
-    actions = parse_actions([f"# {text}" if CHAT.match(text) else text for text in texts])
+def _actions(texts: list[str], order: list[int], fields: dict[str, Any]) -> list[Action]:
+    """Chat becomes a note. Deals and shows are moved only where the writer can move them back."""
+    listed = parse_actions([f"# {text}" if CHAT.match(text) else text for text in texts])
     places = {index: place for place, index in enumerate(order)} | {-1: -1}
-    for number, action in enumerate(actions):
+    actions = []
+    for number, (text, action) in enumerate(zip(texts, listed, strict=True), 1):
         if action.player not in places:
-            raise BadHand(f"action {number + 1} ({texts[number][:60]}): no such player takes part")
-        if places[action.player] != action.player:
-            actions[number] = replace(action, player=places[action.player])
+            raise BadHand(f"action {number} ({text[:60]}): no such player takes part")
+        actions.append(replace(action, player=places[action.player]))
+    if (dealt := dealt_in_order(actions)) != actions and dealt_in_order(listed) == listed:
+        actions, fields["_dealt_as_listed"] = dealt, True
+    early = with_showdown_moved(actions, last=False)
+    if early != actions and with_showdown_moved(early, last=True) == actions:
+        actions, fields["_late_showdown"] = early, True
     return actions
 
 

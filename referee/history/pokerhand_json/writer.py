@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from referee.history.dealing import with_showdown_moved
+from referee.history.dealing import dealt_in_order, with_showdown_moved
 from referee.history.phh.actions import action_text, amount_text
 from referee.history.phh.writer import required_fields
 from referee.history.pokerhand_json.layout import (
@@ -50,10 +50,13 @@ def hand_text(hand: Hand) -> str:
         fields.setdefault("_inactive", [0] * len(order))
     _spread(fields, order, absent)
 
-    actions = hand.actions
+    indexes = dict(enumerate(order))
+    actions = [replace(a, player=indexes.get(a.player, a.player)) for a in hand.actions]
+    if fields.pop("_dealt_as_listed", False):
+        actions = dealt_in_order(actions)
     if fields.pop("_late_showdown", False):
         actions = with_showdown_moved(actions, last=True)
-    fields["actions"] = [_action(action, order) for action in actions]
+    fields["actions"] = [_action(action) for action in actions]
     if "time" in fields:
         fields["time"] = fields.pop("_time", None) or time_text(fields)
     if "time_zone" not in fields and "time_zone_abbreviation" in fields:
@@ -77,12 +80,10 @@ def _spread(fields: dict[str, Any], order: list[int], absent: list[dict[str, Any
             fields[key] = [at[i] if i in at else next(rest) for i in range(len(at) + len(absent))]
 
 
-def _action(action: Action, order: list[int]) -> str:
+def _action(action: Action) -> str:
     comment = action.comment
     if action.kind == "note" and comment and CHAT.match(comment):
         return comment
-    if 0 <= action.player < len(order):
-        action = replace(action, player=order[action.player])
     text = action_text(action, "".join(action.cards))
     if action.kind == "call" and (action.to or action.added):
         text += f" {amount_text(action.to or action.added or 0)}"

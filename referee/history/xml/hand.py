@@ -63,6 +63,7 @@ class _Reading:
         self._left = self._stacks.copy()
         self._antes: list[Amount] = [0] * len(self._stacks)
         self._blinds: list[Amount] = [0] * len(self._stacks)
+        self._posted: dict[int, Amount] = {}
         self._bring_in: Amount = 0
         self._big_blind: Amount = 0
         self._put_in: Amount = 0
@@ -257,6 +258,7 @@ class _Reading:
                 bets[player] += self._pay(player, stated)
                 high = max(high, bets[player])
                 if name := blinds.get(action):
+                    self._posted[player] = stated
                     short = name == "bigblind" and not self._left[player]
                     blind = max(stated, self._big_blind) if short else stated
                     self._blinds[player] += -blind if name == "post" else blind
@@ -272,8 +274,10 @@ class _Reading:
         for place, player in enumerate(self._players):
             if player.get("blind") is not None or player.get("ante") is not None:
                 ante, blind = _amount(player, "ante", 0), _amount(player, "blind", 0)
-                paid = self._antes[place] + max(self._blinds[place], -self._blinds[place])
-                if paid != self._stacks[place] or self._antes[place] != min(ante, paid):
+                stack = self._stacks[place]
+                paid = min(ante, stack)
+                due = paid, min(max(blind, -blind), stack - paid)
+                if (self._antes[place], self._posted.get(place, 0)) != due:
                     self._problems.append(f"{player.get('id')} does not post what is due")
                 self._antes[place], self._blinds[place] = ante, blind
 

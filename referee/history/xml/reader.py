@@ -39,7 +39,9 @@ def read(source: Source) -> Iterator[Entry]:
             if not rooted and element.getroottree().docinfo.doctype:
                 raise _has_dtd(source)
             rooted = True
-            if event == "end" and element.tag == "pokerhand":
+            # On an error the parser also ends what was still open, which has nothing after it.
+            torn = error and element.tail is None and element.getnext() is None
+            if event == "end" and element.tag == "pokerhand" and not torn:
                 line, unread = element.sourceline + skipped, 0
                 yield _entry(element, line)
                 element.clear()

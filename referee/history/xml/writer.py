@@ -189,8 +189,11 @@ def _players(
             f'<player id="{ids[player]}" stack="{number_text(stack)}" seat="{seats[player]}"'
             f' active="true"{added[player]}/>'
         )
-    for absent in fields.get("_sitting_out", ()):
-        text += f'<player id="{escaped(absent["name"])}" stack="{number_text(absent["stack"])}"'
+    for number, absent in enumerate(fields.get("_sitting_out", ()), 1):
+        name = escaped(absent["name"])
+        if not name or f'<player id="{name}"' in text:
+            name += f" (out {number})"
+        text += f'<player id="{name.lstrip()}" stack="{number_text(absent["stack"])}"'
         text += f' seat="{absent["seat"]}"' if "seat" in absent else ""
         text += ' active="false"/>'
     return f"{text}</players>"
@@ -247,7 +250,7 @@ def _play(
         text = f'{_ACTION_OPENINGS[step.kind]} playerId="{ids[step.player]}"'
         if step.added:
             text += f' amount="{chips(step.added)}"'
-        if step.kind not in FORCED and (comment := comments.pop()) is not None:
+        if step.kind not in FORCED and comments and (comment := comments.pop()) is not None:
             text += f' comment="{escaped(comment)}"'
         acts[step.street] += f"{text}/>"
 

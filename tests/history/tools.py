@@ -1,0 +1,64 @@
+"""What the tests of histories share."""
+
+import json
+from pathlib import Path
+
+from click.testing import CliRunner
+from lxml import etree
+
+from referee.commands.main import main
+from referee.history.formats import read_hands
+from referee.history.phh.writer import hand_text
+from referee.history.replay import replay
+
+SAMPLES = Path(__file__).with_name("samples")
+XSD = etree.XMLSchema(file=Path(__file__).parents[2] / "protocol" / "pokerhands.xsd")
+
+
+def referee(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def verify(*paths):
+    result = referee("verify", "--json", "--jobs", 1, *paths)
+    report = json.loads(result.stdout)
+    assert result.exit_code == (2 if report["errors"] else 1 if report["failed"] else 0)
+    return report
+
+
+def counts(report):
+    return tuple(report[key] for key in ("hands", "ok", "failed", "unsupported"))
+
+
+def convert(source, *targets):
+    """Through each of `targets` in turn. Returns the last."""
+    for target in targets:
+        result = referee("convert", source, target)
+        assert result.exit_code == 0, result.output
+        source = target
+    return source
+
+
+def hands_in(path):
+    entries = list(read_hands(path))
+    assert not [entry.problem for entry in entries if entry.hand is None]
+    return [entry.hand for entry in entries]
+
+
+def write_phhs(path, hands):
+    path.write_text("".join(hand_text(hand, n) for n, hand in enumerate(hands, 1)), "utf-8")
+    return path
+
+
+def play_and_result(hand):
+    """All that must come through any format that takes the hand."""
+    played = replay(hand)
+    outcome, unit = played.outcome, played.unit
+    return (
+        (hand.variant, hand.betting, hand.min_bet, hand.big_bet, hand.bring_in),
+        (hand.starting_stacks, hand.antes, hand.blinds),
+        [(step.player, step.street, step.kind, step.added * unit) for step in outcome.steps],
+        (played.cards.holes, played.cards.board, played.finished, played.settled),
+        [net * unit for net in outcome.net],
+        hand.fields.get("finishing_stacks"),
+    )
