@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import click
 
@@ -26,7 +26,8 @@ _BAR = 20
 class _Scene(NamedTuple):
     hands: int
     planned: int
-    may_end_early: bool
+    hedge: Literal["", "at most ", "about "]
+    """How far `planned` is to be believed."""
     table: list[str]
     brief: str
     """Who leads, for a plain line."""
@@ -91,12 +92,14 @@ def _match_scene(results: MatchResults) -> _Scene:
     freezeout = settings.format == "freezeout"
     lead = f"{layout.chips(leader.net)} chips" if freezeout else f"{layout.rate(rate)} bb/100"
     brief = f"{leader.name} leads: {lead}" + ("" if freezeout else f" ({layout.interval(ends)})")
-    return _Scene(results.hands, settings.hands, freezeout or bool(verdict), table, brief)
+    early = freezeout or verdict
+    return _Scene(results.hands, settings.hands, "at most " if early else "", table, brief)
 
 
 def _challenge_scene(results: ChallengeResults) -> _Scene:
     freezeout = results.settings.format == "freezeout"
-    done = sum(match.complete for match in results.matches)
+    lengths = [match.hands for match in results.matches if match.complete]
+    done = len(lengths)
     brief = f"{done:,} of {len(results.matches):,} matches done"
     heads = ["chips", "mean place"] if freezeout else ["chips", *layout.RATE_HEADS[:2]]
     rows = [["bot", "matches", *heads, "faults"]]
@@ -113,15 +116,21 @@ def _challenge_scene(results: ChallengeResults) -> _Scene:
     table = [brief, "", *layout.table(rows)]
     if bots and bots[0].matches:
         brief += f"; {bots[0].name} leads"
-    return _Scene(results.hands, results.planned_hands, freezeout, table, brief)
+    if freezeout and done:  # Most end long before their cap.
+        likely = max(sum(lengths) * len(results.matches) // done, results.hands)
+        return _Scene(results.hands, likely, "about ", table, brief)
+    return _Scene(
+        results.hands, results.planned_hands, "at most " if freezeout else "", table, brief
+    )
 
 
 def _progress(scene: _Scene, pace: float) -> str:
-    text = f"{scene.hands:,} of {scene.planned:,} hands, {pace:,.{0 if pace >= 10 else 1}f}/s"
+    planned = f"{'~' * (scene.hedge == 'about ')}{scene.planned:,}"
+    text = f"{scene.hands:,} of {planned} hands, {pace:,.{0 if pace >= 10 else 1}f}/s"
     if pace <= 0:
         return text
     left = layout.duration(max(scene.planned - scene.hands, 0) / pace)
-    return f"{text}, {'at most ' * scene.may_end_early}{left} left"
+    return f"{text}, {scene.hedge}{left} left"
 
 
 def _bar(scene: _Scene) -> str:

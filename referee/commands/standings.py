@@ -9,7 +9,6 @@ import click
 
 from referee.commands import layout
 from referee.commands.layout import counted, rate
-from referee.play.challenge.results import load_results
 from referee.play.folder import FAULTS, LOGS, RESULTS, history_paths
 from referee.play.results import BotResult, MatchResults
 from referee.play.scores import Verdict
@@ -24,12 +23,6 @@ def show(results: MatchResults, folder: Path) -> None:
         parts += fault_reports(bot, folder)
     parts.append(list(_whereabouts(results, folder)))
     click.echo(printable("\n\n".join(["\n".join(lines) for lines in parts])))
-
-
-def so_far(folder: Path) -> MatchResults | None:
-    """What a lone match that was stopped has to show."""
-    results = load_results(folder) if (folder / RESULTS).exists() else None
-    return results if isinstance(results, MatchResults) else None
 
 
 def ranked(results: MatchResults) -> list[BotResult]:
@@ -82,7 +75,7 @@ def _duel_answer(results: MatchResults, verdict: Verdict, hands: str) -> str:
     if verdict.outcome == "even":
         margin = f"{verdict.margin:,g} bb/100 ({sure})"
         return f"{first} and {second} are even, to within {margin} after {hands}"
-    return f"No winner after {hands}: {first} leads {second} by {figure}"
+    return f"No winner after {hands}: the edge of {first} over {second} is {figure}"
 
 
 def _freezeout_answer(results: MatchResults, hands: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_args
 import click
 from msgspec.structs import replace
 
-from referee.play.matchfile import bot_argument
+from referee.play.matchfile import bot_argument, spec, typed
 from referee.play.matchfile.document import from_file, from_python
 from referee.play.matchfile.planning import make_plan
 from referee.play.plan import Plan
@@ -57,6 +57,8 @@ def plan(bots: Sequence[str | Program], options: Mapping[str, Any]) -> Plan:
     file = from_file(match)
     if not isinstance(file.value, dict) or file.value.keys().isdisjoint({"bots", *_SECTIONS}):
         raise file.error("this is no match file: it has no `game`, `clock` or `bots`")
+    # A misspelt `game` must be refused, not taken for a file that has none.
+    typed.read(from_python({"bots": keys["bots"]}).overridden_by(file), spec.MatchFile)
     taken = replace(file, value={key: file.value[key] for key in _SECTIONS if key in file.value})
     hidden = (match.resolve(),) if match.is_file() else ()
     return make_plan(taken.overridden_by(document), Path.cwd(), hidden)

@@ -63,6 +63,11 @@ def test_a_match_file_gives_only_its_game_and_clocks(planned, tmp_path):
     assert plan.hidden == (tmp_path / "m.yaml",)
 
 
+def test_a_misspelt_key_in_the_match_file(planned, tmp_path):
+    (tmp_path / "m.yaml").write_text("clock: {action: 3s}\ngmae: {variant: omaha}\n")
+    assert "m.yaml:2" in planned("builtin:rater", "builtin:caller", "--match", "m.yaml")
+
+
 @pytest.mark.parametrize(
     ("flags", "told"),
     [

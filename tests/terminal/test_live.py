@@ -40,13 +40,13 @@ def test_a_quick_run_in_a_pipe_draws_nothing_and_imports_no_rich(tmp_path, monke
     assert "\x1b" not in ended.stdout + ended.stderr
 
 
-@pytest.mark.parametrize("format", ["cash", "freezeout"])
-def test_a_challenge(tmp_path, capsys, format):
+@pytest.mark.parametrize(("format", "planned"), [("cash", "4"), ("freezeout", "~4")])
+def test_a_challenge(tmp_path, capsys, format, planned):
     bots = [bot("folds"), bot("min_raises"), {"name": "absent", "run": "no-such-program"}]
     results = play(tmp_path, bots, schedule="round-robin", hands=4, format=format)
     view = View(None, itertools.count(step=9).__next__)
     for hands in (0, 2):
         view.watch(replace(results, hands=hands))
     line = capsys.readouterr().err.partition("\n")[0]
-    assert line.startswith("2 of 4 hands, 0.2/s, ")
+    assert line.startswith(f"2 of {planned} hands, 0.2/s, ")
     assert line.endswith("1 of 1 matches done, 1 forfeit; min_raises leads")

@@ -49,7 +49,7 @@ def test_the_answer_claims_no_more_than_the_intervals(played, scores, ending):
             "undecided",
             -3,
             (-9, 3),
-            "No winner after 4,000 hands: bob leads ann by 3.0 bb/100 (-3.0",
+            "No winner after 4,000 hands: the edge of bob over ann is 3.0",
         ),
         ("undecided", 3, None, "No winner after 4,000 hands: that is too few"),
     ],
