@@ -139,7 +139,7 @@ class _Checker:
             start=partial(launch.start, program, surroundings, log),
             control=settings.plan.clock if settings.plan else CLOCK,
             flush_advice=flush_advice(language_clues(program)),
-            isolated=surroundings.isolation,
+            isolated=surroundings.isolation and not program.builtin,
             bridged=program.protocol == "acpc",
             findings=self._findings,
         )
@@ -211,6 +211,9 @@ class _Checker:
 
     def _after_loss(self, trial: Trial) -> Result:
         failure, turn = self._findings.recent[-1]
+        if trial.name == "hello.ready" and failure.cause == "start.launch":
+            self._obstacle = "it cannot start"
+            return Result(trial.name, trial.about, "skipped", self._obstacle)
         if trial.name == "hello.ready":
             self._obstacle = "it never answered `hello`"
         elif self._findings.out_of_patience:

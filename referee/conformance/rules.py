@@ -9,12 +9,13 @@ from referee.rules.betting import State
 from referee.wire.exchange import NOT_JSON
 from referee.wire.framing import MAX_LINE, is_overlong
 
-Evidence = Literal["build", "launch", "ready", "reply", "raise"]
+Evidence = Literal["build", "launch", "ready", "isolation", "reply", "raise"]
 
 LACKING: dict[Evidence, str] = {
     "build": "nothing was built",
     "launch": "it was not launched",
     "ready": "it never answered `hello`",
+    "isolation": "it did not play under isolation",
     "reply": "it gave no valid reply",
     "raise": "it never raised",
 }
@@ -26,7 +27,7 @@ class Rule(Struct, frozen=True):
     needs: Evidence | None
     """What must have been seen for an unbroken rule to count as kept."""
     acpc: bool = False
-    """Whether it says anything about a bot behind the ACPC bridge."""
+    """Whether it says anything about a bot behind the ACPC bridge, which mends its replies."""
 
 
 RULES = (
@@ -35,7 +36,7 @@ RULES = (
     Rule("start.launch", "Its program exists and can be run", "launch", acpc=True),
     Rule("hello.valid-ready", "Its `ready` fits the schema", "ready"),
     Rule("process.stays-alive", "It runs until its input ends", "ready", acpc=True),
-    Rule("process.access", "It needs nothing that isolation refuses", "ready", acpc=True),
+    Rule("process.access", "It needs nothing that isolation refuses", "isolation", acpc=True),
     Rule("input.line-by-line", "It does not wait for the end of its input", "ready"),
     Rule("output.flushed", "It flushes stdout after each line", "reply"),
     Rule("output.newline", "It ends each line with a newline", "reply"),
@@ -43,17 +44,17 @@ RULES = (
     Rule("output.utf-8", "It writes UTF-8", "reply"),
     Rule("output.json", "Each line is one JSON object", "reply"),
     Rule("output.line-limit", f"No line is over {MAX_LINE:,} bytes", "reply"),
-    Rule("reply.always", "It answers every request that it reads", "reply", acpc=True),
+    Rule("reply.always", "It answers every request that it reads", "reply"),
     Rule("reply.once", "It answers each request once, and nothing else", "reply"),
     Rule("reply.has-id", "Each reply has an `id`", "reply"),
     Rule("reply.right-id", "The `id` is the request's", "reply"),
-    Rule("reply.action", "`action` is fold, check, call or raise", "reply", acpc=True),
+    Rule("reply.action", "`action` is fold, check, call or raise", "reply"),
     Rule("reply.schema", "Each reply fits the schema", "reply"),
     Rule("action.legal", "It checks only when there is nothing to call", "reply"),
     Rule("raise.amount", "A raise has `to`, a whole number", "raise"),
-    Rule("raise.allowed", "It raises only when `legal` has it", "raise", acpc=True),
-    Rule("raise.minimum", "It raises to `min_raise_to` or more", "raise", acpc=True),
-    Rule("raise.maximum", "It raises to `max_raise_to` or less", "raise", acpc=True),
+    Rule("raise.allowed", "It raises only when `legal` has it", "raise"),
+    Rule("raise.minimum", "It raises to `min_raise_to` or more", "raise"),
+    Rule("raise.maximum", "It raises to `max_raise_to` or less", "raise"),
     Rule("clock.in-time", "No decision runs out of time", "reply", acpc=True),
     Rule("clock.pace", "Nine decisions in ten leave the bank alone", "reply", acpc=True),
 )

@@ -310,7 +310,7 @@ class Session:
             return
         if is_stray(line):
             await self._lose("output.replies-only", advice.stray_output(line))
-        findings.seen.add("ready")
+        findings.seen.update(["ready", "isolation"] if self._subject.isolated else ["ready"])
         findings.startup = findings.startup or waited
         try:
             self.tables = min(int(decode_ready(line).tables), MAX_TABLES)

@@ -114,6 +114,7 @@ def test_a_folder_of_entries_is_checked_whole_into_json_and_junit(tmp_path):
     assert "network" in failed["greedy"]["start.entry"]
     assert "chmod +x" in failed["not executable"]["start.launch"]
     assert "no file bot.yaml" in failed["empty"]["start.entry"]
+    assert max(map(len, failed.values())) == 1
 
     suites = etree.parse(tmp_path / "out" / "junit.xml").getroot()
     assert {s.get("name"): s.xpath("testcase[failure]/@name") for s in suites} == {
@@ -129,7 +130,9 @@ def test_a_refused_write_passes_with_a_grant_or_without_isolation(tmp_path):
     bot = command_of("writes beside itself")
     assert referee("check", bot, *ONE_HAND).exit_code == 1
     assert not (tmp_path / "notes.txt").exists()
-    assert referee("check", bot, *ONE_HAND, "--no-isolation").exit_code == 0
+    unconfined = referee("check", bot, *ONE_HAND, "--no-isolation")
+    assert unconfined.exit_code == 0
+    assert "skip  process.access" in unconfined.stdout
     match = {"bots": ["builtin:caller", {"run": bot, "write": ["notes.txt"]}]}
     (tmp_path / "match.yaml").write_text(json.dumps(match))
     assert referee("check", bot, *ONE_HAND, "--match", "match.yaml").exit_code == 0
