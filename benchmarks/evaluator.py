@@ -114,9 +114,7 @@ def _speed(hands):
 def _counts(_):
     found, different = census(Ranking.HIGH, 7)
     for category, known in SEVEN_CARD_COUNTS.items():
-        print(
-            f"{category.value:16}{found[category]:>12,}{'' if found[category] == known else ' WRONG'}"
-        )
+        print(f"{category.value:16}{found[category]:>12,} (known: {known:,})")
     print(f"{'in all':16}{found.total():>12,}, of {different:,} different strengths")
     return found == SEVEN_CARD_COUNTS and different == 4824
 
