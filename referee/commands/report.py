@@ -3,10 +3,19 @@
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from referee.text import printable
+
+if TYPE_CHECKING:
+    from referee.play.challenge.results import Results
+
+_QUICK_WORK = 100_000
+"""What takes about a second, counted in decisions read. The others are in the same unit."""
+_HAND_WORK, _MATCH_WORK, _STEP_WORK = 6, 8000, 25
+_FEWEST_STEPS = 600
 
 
 @click.command("report")
@@ -37,6 +46,23 @@ def command(path: Path, out: Path | None, hands: tuple[str, ...]) -> None:
     finally:
         progress.clear()
     click.echo(printable(str(written)))
+
+
+def after_run(results: "Results", folder: Path, typed: str) -> str:
+    """Write a run's report if that is quick. Returns what to tell the user, come what may."""
+    by_hand = f"referee report {typed}"
+    work = _HAND_WORK * results.hands + sum(bot.answer_ms.decisions for bot in results.bots)
+    work += _MATCH_WORK * len(getattr(results, "matches", ()))
+    steps = (_QUICK_WORK - work) // _STEP_WORK
+    if steps < _FEWEST_STEPS:
+        return f"For a report to open in a browser: {by_hand}"
+    try:
+        from referee.report import REPORT, Room, write_report
+
+        write_report(folder, room=Room(steps=steps))
+    except Exception as error:
+        return f"The results are saved, but no report was written: {error}. Try again: {by_hand}"
+    return f"Report, to open in a browser: {typed}/{REPORT}"
 
 
 class _Progress:

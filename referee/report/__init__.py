@@ -17,7 +17,7 @@ from referee.report.words import clipped, listed
 __all__ = ["REPORT", "Room", "write_report"]
 
 REPORT = "report.html"
-ROOM = Room(hands=1000, steps=30_000)
+_ROOM = Room()
 MOST_WANTED = 1000
 
 
@@ -26,7 +26,7 @@ def write_report(
     out: Path | str | None = None,
     hands: Iterable[int | str] = (),
     *,
-    room: Room = ROOM,
+    room: Room = _ROOM,
     watch: Watch = lambda _: None,
 ) -> Path:
     """Report on a run folder, a history or a folder of histories, and return the file's path.
@@ -43,12 +43,12 @@ def write_report(
         target = _target(path, out)
         _save(target, _document(path, room, wanted, watch))
     except OSError as error:
-        raise UserError(f"{error.filename or path}: {error.strerror}") from None
+        raise UserError(f"cannot report on {error.filename or path}: {error.strerror}") from None
     return target
 
 
 def _document(path: Path, room: Room, wanted: set[str], watch: Watch) -> str:
-    # The page may be published, so it says nothing of where the files lay.
+    # The page may be published, so it names the source without the folders above it.
     name = clipped(Path(os.path.abspath(path)).name, 255)
     command = f"referee report {shlex.quote(name)} --hand "
     if (path / RESULTS).exists():

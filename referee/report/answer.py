@@ -102,4 +102,5 @@ def of_challenge(results: ChallengeResults) -> Answer:
         )
     rates = of_rates([(clipped(bot.name), bot.adjusted) for bot in ranked], top.hands)
     chips = f"Its bankroll is {signed(top.net, 0)} chips."
-    return Answer(headline, f"{chips} {rates.detail} {record}", rates.badge, rates.tone)
+    badge = "A clear lead" if rates.tone == "clear" else "Could be luck"
+    return Answer(headline, f"{chips} {rates.detail} {record}", badge, rates.tone)

@@ -23,7 +23,8 @@ def batch_of(hands: Sequence[Played], bots: Mapping[str, int], places: int) -> B
     width = max([len(hand.names) for hand in hands])
     # Luck is measured by dealing everyone's hand to its end, for which eight at stud are too many.
     most_players = (len(variant.ranking.deck) - laid) // size
-    lines, cards = [], []
+    lines = []
+    cards: list[bytes] = []
     for hand in hands:
         who = [bots.get(name, len(bots) + player) for player, name in enumerate(hand.names)]
         lines.append(Line(_outcome(hand, places), tuple(who), (), 0, ()))

@@ -16,7 +16,7 @@ from referee.report.study import Room
 from referee.report.survey import Watch
 from referee.report.words import counted
 
-FULL_PAGES_UNTIL, PAGES_UNTIL = 2_800_000, 3_500_000
+FULL_PAGES_UNTIL, PAGES_UNTIL = 3_900_000, 4_600_000
 """In bytes. Matches past the first have only their tables, and past the second only a row."""
 
 
@@ -29,20 +29,22 @@ def pages(
     watch: Watch,
 ) -> tuple[Markup, dict[str, str]]:
     """The overview, and each match's bundle by its number. A wanted hand is `MATCH/HAND`."""
-    begun = {str(n): each for n, each in enumerate(results.matches, 1) if each.hands}
+    begun = {_number(each.folder): each for each in results.matches if each.hands}
     asked: defaultdict[str, set[str]] = defaultdict(set)
     for name in wanted:
         number, _, hand = name.rpartition("/")
+        number = number.lstrip("0")
         if number not in begun:
             raise UserError(
-                f"the challenge has no hand {name}. Give a match's number in the report and then"
+                f"the challenge has no hand {name}. Give the match's number and then"
                 " the hand's, as in `--hand 3/120`"
             )
         asked[number].add(hand)
 
-    share = Room(*[2 * most // max(len(begun), 2) for most in (room.hands, room.steps // 2)])
+    count = max(len(begun), 1)
+    share = Room(2 * room.hands // count, room.steps // count, max(room.points // count, 50))
     bundles: dict[str, str] = {}
-    spent = 0
+    spent = len(_overview(results, begun).encode())
     for number, scheduled in begun.items():
         if spent > PAGES_UNTIL and not asked[number]:
             continue
@@ -62,9 +64,9 @@ def pages(
 def _overview(results: ChallengeResults, bundles: Collection[str]) -> Markup:
     settings = results.settings
     meetings: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for number, scheduled in enumerate(results.matches, 1):
+    for scheduled in results.matches:
         for pair in permutations(scheduled.bots, 2):
-            meetings[pair].append(str(number))
+            meetings[pair].append(_number(scheduled.folder))
     facts = [
         counted(len(results.bots), "entrant"),
         counted(len(results.matches), "match", "matches"),
@@ -80,4 +82,10 @@ def _overview(results: ChallengeResults, bundles: Collection[str]) -> Markup:
         cells={(cell.bot, cell.opponent): cell for cell in results.cross_table},
         meetings=meetings,
         bundles=bundles,
+        number_of=_number,
     )
+
+
+def _number(folder: str) -> str:
+    """A match's folder begins with its number, which stays the same if others are forfeited."""
+    return Path(folder).name.partition("_")[0].lstrip("0")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-import leather
+import leather  # type: ignore[import-untyped]
 import numpy as np
 from markupsafe import Markup
 from msgspec import Struct
@@ -42,8 +42,8 @@ def chart(hands: Sequence[int], traces: Sequence[Trace], title: str) -> Markup:
     values = [0, *[v for curve in curves for v in (*curve.totals, *curve.lows, *curve.highs)]]
     low, high = min(values), max(*values, min(values) + 1)
     drawing = leather.Chart()
-    drawing.add_x_scale(0, max(hands[-1], 4))
-    drawing.add_y_scale(low, high)
+    drawing.set_x_scale(_Snug(0, max(hands[-1], 1), whole=True))
+    drawing.set_y_scale(_Snug(low, high))
     drawing.add_x_axis(tick_formatter=_tick)
     drawing.add_y_axis(tick_formatter=_tick)
     shape = _Traces(hands, traces)
@@ -55,7 +55,8 @@ def chart(hands: Sequence[int], traces: Sequence[Trace], title: str) -> Markup:
         # Leather leaves a twentieth of the width all round: the labels get more, and the rest less.
         width = size.width - shape.letters * _LETTER
         margin = width / 20
-        box = f"{margin - 6:.0f} {margin - 10:.0f} {size.width - 2 * margin + 16:.0f} {size.height + 20}"
+        sides = margin - 6, margin - 10, size.width - 2 * margin + 26, size.height + 20
+        box = " ".join([f"{side:.0f}" for side in sides])
         attributes = {"class": size.name, "viewBox": box, "role": "img", "aria-label": title}
         picture = ET.Element("svg", attributes)
         picture.append(drawing.to_svg_group(width, size.height + 2 * margin))
@@ -67,6 +68,21 @@ def _tick(value: Decimal, *_: int) -> str:
     number = float(value)
     power = min(len(f"{abs(number):.0f}") - 1, 14) // 3
     return f"{number / 1000**power:g}{' kMGT'[power]}".strip().replace("-", words.MINUS)
+
+
+class _Snug(leather.Linear):  # type: ignore[misc]
+    """A scale that ends with the data, where leather's own goes on to the next tick."""
+
+    def __init__(self, low: float, high: float, *, whole: bool = False) -> None:
+        super().__init__(low, high)
+        self._low, self._span, self._whole = low, high - low, whole
+
+    def project(self, value: float, start: float, end: float) -> float:
+        return start + (end - start) * (float(value) - self._low) / self._span
+
+    def ticks(self) -> list[Decimal]:
+        inside = filter(self.contains, super().ticks())
+        return [tick for tick in inside if not (self._whole and tick % 1)]
 
 
 class _Traces(leather.Shape):  # type: ignore[misc]
@@ -82,13 +98,10 @@ class _Traces(leather.Shape):  # type: ignore[misc]
     def to_svg(
         self, width: float, height: float, x_scale: Any, y_scale: Any, *_: Any
     ) -> ET.Element:
-        x_unit = float(x_scale.project(1, 0, width))
-        y_zero = y_scale.project(0, height, 0)
-        y_unit = float(y_scale.project(1, height, 0) - y_zero)
-        xs = [hands * x_unit for hands in self._hands]
+        xs = [x_scale.project(hands, 0, width) for hands in self._hands]
 
         def ys(values: list[float]) -> list[float]:
-            return [float(y_zero) + value * y_unit for value in values]
+            return [y_scale.project(value, height, 0) for value in values]
 
         def points(values: list[float]) -> list[str]:
             pairs = zip(xs[len(xs) - len(values) :], ys(values), strict=True)

@@ -7,8 +7,6 @@ from referee.play.scores import Chips
 from referee.play.scores.columns import Flags
 from referee.play.scores.intervals import FEWEST_DEALS, reach
 
-POINTS = 160
-
 
 class Curve(Struct):
     """In big blinds. Each list ends at the last deal, and the interval's may start late."""
@@ -19,10 +17,12 @@ class Curve(Struct):
 
 
 class Curves:
-    def __init__(self, players: int, deals: int, rotations: int, big_blind: int) -> None:
+    def __init__(
+        self, players: int, deals: int, rotations: int, big_blind: int, points: int
+    ) -> None:
         """Those past the first `players` get no curve."""
         self._players, self._rotations, self._big_blind = players, rotations, big_blind
-        self._marks = np.unique(np.linspace(0, deals, POINTS + 1).round().astype(np.intp))
+        self._marks = np.unique(np.linspace(0, deals, points + 1).round().astype(np.intp))
         self._sums = np.zeros((len(self._marks), 2, players, 4))
         """By the mark that a deal leads up to, raw or adjusted, player, and power from 0."""
         self._deals = 0

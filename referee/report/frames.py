@@ -4,23 +4,17 @@ All that takes a rule to know is worked out here, so the page only draws. Lists 
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
-from referee.cards.equity import equities
-from referee.cards.evaluator import describe
-from referee.cards.names import NAMES, UNKNOWN
-from referee.cards.ranking import Ranking
 from referee.report import words
-from referee.report.played import UNSEEN, Played
+from referee.report.played import Played
+from referee.report.scene import Scene, View, spelt
 from referee.rules.betting import State
 from referee.rules.pots import Award, build_pots
 from referee.rules.setup import FORCED, Step
 from referee.rules.variants import VARIANTS
 
-SAMPLES = 1000
-"""Enough to count every turn and river to a flop."""
 _LONGEST_NOTE = 200
 
 
@@ -33,18 +27,9 @@ class Frame(Struct, omit_defaults=True):
     """What lies in the middle, the main pot first."""
     total: str
     """The pots and the bets together."""
-    board: str
-    holes: list[str]
-    public: list[str]
-    """`holes` as everyone at the table sees them."""
-    folded: list[bool]
     labels: list[str]
     """Each player's last move on this street."""
-    ratings: list[str]
-    equities: list[float | None]
-    exact: bool
-    on_show: bool
-    """Whether the equities rest on nothing that is hidden."""
+    cards: View
     turn: int | None = None
     own_equity: float | None = None
     """That of the player whose turn it is, from what that player has seen."""
@@ -66,6 +51,7 @@ class Replayed(Struct):
     nets: list[str]
     """Empty if the hand has no result."""
     winners: list[int]
+    """Whoever gained most comes first."""
     frames: list[Frame]
     rotations: list[str] = []
     """The ids of the deal's hands, this one too."""
@@ -74,6 +60,7 @@ class Replayed(Struct):
 def replayed(hand: Played) -> Replayed:
     table, outcome = _Table(hand), hand.outcome
     table.play()
+    winners = [player for player, won in enumerate(outcome.winnings) if won]
     button = hand.seats.index(hand.button) if hand.button in hand.seats else len(hand.seats) - 1
     return Replayed(
         words.clipped(hand.id, 200),
@@ -85,7 +72,7 @@ def replayed(hand: Played) -> Replayed:
         bool(outcome.showdown),
         [(words.clipped(name), kind) for name, kind in dict.fromkeys(hand.faults)],
         [table.money(net, sign=True) for net in outcome.net if hand.settled],
-        [player for player, won in enumerate(outcome.winnings) if won],
+        sorted(winners, key=outcome.net.__getitem__, reverse=True),
         table.frames,
     )
 
@@ -102,6 +89,7 @@ class _Table:
         self._pots: list[int] = []
         self._street = 0
         self._shown: Sequence[int] = ()
+        self._look()
 
     def money(self, chips: int, *, sign: bool = False) -> str:
         return words.money(chips, self.hand.places, self.hand.currency, sign=sign)
@@ -149,7 +137,7 @@ class _Table:
     def _decide(self, step: Step, note: str) -> None:
         player, to = step.player, self.money(step.to)
         self.frames[-1].turn = player
-        self.frames[-1].own_equity = self._own_equity(player)
+        self.frames[-1].own_equity = self._scene.own_equity(player)
         verb = {
             "fold": "folds",
             "check": "checks",
@@ -162,6 +150,7 @@ class _Table:
         self._labels[player] = "brings in" if step.kind == "bring_in" else verb.split()[0]
         if step.kind == "fold":
             self._folded_on[player] = self._street
+            self._look()
         elif not self._stacks[player]:
             self._labels[player] = "all-in"
             verb += ", all-in"
@@ -170,8 +159,9 @@ class _Table:
     def _show_down(self) -> None:
         self._collect()
         self._shown = self.hand.shown
+        self._look()
         order = [player for player in self.hand.outcome.showdown if player in self._shown]
-        shows = [f"{self.names[player]} shows {_spelt(self._hole(player))}" for player in order]
+        shows = [f"{self.names[player]} shows {spelt(self._hole(player))}" for player in order]
         self._frame(", ".join(shows) or "No cards are shown", heading="Showdown")
         while self._street + 1 < len(self.variant.streets):
             self._deal()
@@ -182,7 +172,7 @@ class _Table:
         for player, share in zip(award.winners, award.shares, strict=True):
             self._stacks[player] += share
             self._labels[player] = "wins"
-            rating = self._rating(player) if player in self._shown else ""
+            rating = self._scene.view.ratings[player] if player in self._shown else ""
             wins.append(
                 f"{self.names[player]} wins {self.money(share)}{rating and ' with '}{rating}"
             )
@@ -195,8 +185,9 @@ class _Table:
         self._collect()
         laid = self.variant.board_size(self._street)
         self._street += 1
+        self._look()
         new = self.hand.board[laid : self.variant.board_size(self._street)]
-        self._frame(_spelt(new) or "A card to each player", heading=self._street_name())
+        self._frame(spelt(new) or "A card to each player", heading=self._street_name())
 
     def _collect(self) -> None:
         players = range(len(self._stacks))
@@ -209,72 +200,34 @@ class _Table:
         self._pots = [pot.amount for pot in build_pots(state)]
 
     def _frame(self, text: str, heading: str = "") -> Frame:
-        players = range(len(self._stacks))
-        holes, public = [*map(self._hole, players)], [*map(self._public, players)]
-        live = [player for player in players if player not in self._folded_on]
-        shares, exact = self._equities(holes, live)
-        stacks = [
-            "?" if p in self.hand.bottomless else self.money(self._stacks[p]) for p in players
-        ]
+        unknown = self.hand.bottomless
         frame = Frame(
             text,
-            stacks,
+            ["?" if p in unknown else self.money(chips) for p, chips in enumerate(self._stacks)],
             [self.money(bet) if bet else "" for bet in self._bets],
             [self.money(pot) for pot in self._pots],
             self.money(sum(self._pots) + sum(self._bets)),
-            _named(self._board()),
-            [*map(_named, holes)],
-            [*map(_named, public)],
-            [player not in live for player in players],
             self._labels.copy(),
-            [self._rating(player) if player in live else "" for player in players],
-            [shares.get(player) for player in players],
-            exact,
-            all(holes[player] == public[player] for player in live),
+            self._scene.view,
             heading=heading,
         )
         self.frames.append(frame)
         return frame
 
-    def _equities(self, holes: list[bytes], live: list[int]) -> tuple[dict[int, float], bool]:
-        """Of those whose cards are known. All other known cards are out of the deck."""
-        known = [player for player in live if holes[player] and UNSEEN not in holes[player]]
-        if len(live) == 1 or not known:
-            return {}, True
-        shares, exact = self._shares(holes, live)
-        return {p: share for p, share in zip(live, shares, strict=False) if p in known}, exact
-
-    def _own_equity(self, player: int) -> float | None:
-        holes = [*map(self._public, range(len(self._stacks)))]
-        holes[player] = self._hole(player)
-        if UNSEEN in holes[player]:
-            return None
-        others = [p for p in range(len(holes)) if p != player and p not in self._folded_on]
-        return next(iter(self._shares(holes, [player, *others])[0]), None)
-
-    def _shares(self, holes: list[bytes], live: list[int]) -> tuple[list[float], bool]:
-        dead = b"".join([hole for player, hole in enumerate(holes) if player not in live])
-        held = tuple([_known(holes[player]) for player in live])
-        return _shares(self.variant.ranking, held, _known(self._board()), _known(dead))
-
-    def _rating(self, player: int) -> str:
-        hole, board = self._hole(player), self._board()
-        if UNSEEN in hole + board or not hole or (self.variant.board_size() and not board):
-            return ""
-        return _described(self.variant.ranking, hole, board)
+    def _look(self) -> None:
+        """After a change in the cards, in who holds them or in who can see them."""
+        players = range(len(self._stacks))
+        self._scene = Scene(
+            self.variant,
+            [self._hole(player) for player in players],
+            self.hand.board[: self.variant.board_size(self._street)],
+            [player for player in players if player not in self._folded_on],
+            self._shown,
+        )
 
     def _hole(self, player: int) -> bytes:
         street = self._folded_on.get(player, self._street)
         return self.hand.holes[player][: self.variant.hole_size(street)]
-
-    def _public(self, player: int) -> bytes:
-        hole, places = self._hole(player), self.variant.open_places()
-        if player in self._shown:
-            return hole
-        return bytes([card if place in places else UNSEEN for place, card in enumerate(hole)])
-
-    def _board(self) -> bytes:
-        return self.hand.board[: self.variant.board_size(self._street)]
 
     def _is_dealt(self, street: int) -> bool:
         held, laid = max(map(len, self.hand.holes)), len(self.hand.board)
@@ -283,31 +236,3 @@ class _Table:
     def _street_name(self) -> str:
         name = self.variant.streets[self._street].name.capitalize()
         return f"{name} street" if self.variant.cards_open_betting else name
-
-
-@lru_cache(maxsize=256)
-def _shares(
-    ranking: Ranking, holes: tuple[bytes, ...], board: bytes, dead: bytes
-) -> tuple[list[float], bool]:
-    try:
-        found = equities(ranking, holes, board, dead=dead, samples=SAMPLES)
-    except ValueError:  # At a full stud table, the deck may not last if nobody folds.
-        return [], True
-    return [round(share, 4) for share in found.shares], found.exact
-
-
-_described = lru_cache(maxsize=256)(describe)
-
-
-def _known(cards: bytes) -> bytes:
-    return cards.replace(bytes([UNSEEN]), b"")
-
-
-@lru_cache(maxsize=256)
-def _named(cards: bytes) -> str:
-    return "".join([UNKNOWN if card == UNSEEN else NAMES[card] for card in cards])
-
-
-def _spelt(cards: bytes) -> str:
-    spelt = ["?" if c == UNSEEN else NAMES[c][0] + "♣♦♥♠"[c % 4] for c in cards]
-    return " ".join(spelt)

@@ -121,8 +121,7 @@ def of_histories(
         )
         for index, (name, score) in enumerate(zip(names, summarise(found.state), strict=False))
     ]
-    # By winnings, since the best rates belong to those who won their only hand.
-    rows.sort(key=lambda row: -row.score.adjusted.bb_per_100 * row.score.hands)
+    rows.sort(key=_merit, reverse=True)
     luck_out = any(row.score.adjusted != row.score.raw for row in rows)
     said = Answer("No hand has a result")
     if rows:
@@ -174,6 +173,12 @@ def settings_facts(settings: Settings) -> list[str]:
     return facts
 
 
+def _merit(row: Row) -> tuple[bool, float]:
+    """The best rates belong to those who won their only hand, so they go last, by winnings."""
+    rate = row.score.adjusted
+    return rate.ci95 is not None, rate.bb_per_100 * (1 if rate.ci95 else row.score.hands)
+
+
 def _run_answer(results: MatchResults, rows: list[Row]) -> Answer:
     if not results.hands:
         return Answer("No hand has been finished")
@@ -207,7 +212,8 @@ def _left_out(survey: Survey) -> Iterator[str]:
             " `referee verify` lists them all."
         )
     if survey.unsupported:
-        yield f"Left out as games that the rules do not cover: {counted(survey.unsupported, 'hand')}."
+        hands = counted(survey.unsupported, "hand")
+        yield f"Left out as games that the rules do not cover: {hands}."
     if survey.unsettled:
         yield (
             f"Left out of the figures for want of a result: {counted(survey.unsettled, 'hand')}."

@@ -98,7 +98,7 @@ def _played(hand: Hand, number: str | None) -> Played:
         seats = list(range(1, count + 1))
     names = _distinct(fields.get("players") or [""] * count, seats if "seats" in fields else None)
     notes, faults = {}, []
-    if any([action.comment for action in hand.actions]):
+    if any(action.comment for action in hand.actions):
         decisions = [action for action in hand.actions if action.kind in _DECISIONS]
         for index, action in enumerate(decisions):
             if action.comment:

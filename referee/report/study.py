@@ -23,10 +23,13 @@ _HANDS_A_BATCH = 2000
 
 
 class Room(Struct, frozen=True):
-    """How much the replayer may hold. Steps are what take the time and the bytes."""
+    """How much a match's page may hold."""
 
-    hands: int
-    steps: int
+    hands: int = 1000
+    steps: int = 30_000
+    """Of those hands in the replayer. They are what takes the time and the bytes."""
+    points: int = 160
+    """On each curve."""
 
 
 class Study(Struct):
@@ -61,7 +64,7 @@ def study(
     width = len(bots) + (0 if survey.players.keys() <= bots.keys() else MAX_PLAYERS)
     charted = min(len(bots), MOST_CHARTED)
     scorer = Scorer(width, rotations, big_blind, key)
-    curves = Curves(charted, survey.games.total() // rotations, rotations, big_blind)
+    curves = Curves(charted, survey.games.total() // rotations, rotations, big_blind, room.points)
     grids = Grids(survey.main_variant, len(bots))
     picks = Picks(survey.hands // rotations, max(room.hands // rotations, 1), wanted)
 

@@ -62,7 +62,7 @@ function showGrids({ name, hands, grid }, labels) {
   });
 
   const leaks = seen.filter((cell) => won[cell] < 0).sort((a, b) => won[a] - won[b]);
-  const costs = leaks.slice(0, 5).map((cell) => `${labels[cell]} ${signed(won[cell], 1)}`);
+  const costs = leaks.slice(0, 5).map((cell) => `${labels[cell]}\u00a0${signed(won[cell], 1)}`);
   $("#cell").textContent = "Point at a hand for its figures.";
   $("#leaks").textContent = costs.length ? `Costliest in all, in big blinds: ${costs.join(", ")}.` : "";
   $("#known").textContent =

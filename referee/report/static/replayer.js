@@ -136,11 +136,13 @@ class Replayer {
   }
 
   row(hand) {
-    const end = hand.frames.at(-1);
+    const end = hand.frames.at(-1).cards;
     const player = $("#with").value ? hand.names.indexOf($("#with").value) : hand.winners[0];
     const faults = hand.faults.map(([who, kind]) => `${who}: ${kind.replace("_", " ")}`);
     const ending = !hand.nets.length ? "No result" : hand.showdown ? "Showdown" : "Fold";
-    const anchor = link(hand.id, this.address(hand.id));
+    const cut = hand.id.lastIndexOf("/") + 1;
+    const anchor = link(hand.id.slice(cut), this.address(hand.id));
+    anchor.prepend(el("span", "minor", hand.id.slice(0, cut)));
     const row = el(
       "tr",
       "",

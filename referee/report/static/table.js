@@ -12,13 +12,14 @@ function drawTable(hand, frame, viewer) {
   const middle = el(
     "div",
     "middle",
-    cards(frame.board),
+    cards(frame.cards.board),
     el("div", "pots", ...pots),
     betting && el("div", "total", `${frame.total} in all`),
   );
   const places = clockwise.flatMap((player, index) => {
     const [x, y] = placeAtTable((index - nearest) / clockwise.length);
-    const parts = [drawSeat(hand, frame, player, viewer), el("div", "bet", frame.bets[player])];
+    const bet = el("div", Math.abs(y) < 0.3 ? "bet level" : "bet", frame.bets[player]);
+    const parts = [drawSeat(hand, frame, player, viewer), bet];
     for (const part of parts) {
       part.dataset.position = player;
       part.style.setProperty("--x", x.toFixed(3));
@@ -26,7 +27,7 @@ function drawTable(hand, frame, viewer) {
     }
     return parts;
   });
-  $("#table").className = clockwise.length > 6 ? "crowded" : "";
+  $("#table").className = clockwise.length > 6 ? "crowded" : clockwise.length > 2 ? "" : "heads-up";
   $("#table").replaceChildren(el("div", "felt"), middle, ...places);
 }
 
@@ -39,7 +40,7 @@ function placeAtTable(turn) {
 
 function drawSeat(hand, frame, player, viewer) {
   const seen = viewer < 0 || viewer === player;
-  const hole = (seen ? frame.holes : frame.public)[player];
+  const hole = (seen ? frame.cards.holes : frame.cards.public)[player];
   const plate = el(
     "div",
     "plate",
@@ -49,28 +50,33 @@ function drawSeat(hand, frame, player, viewer) {
     hand.button === player && el("span", "dealer", "D"),
   );
   plate.title = hand.names[player];
-  const rating = hole === frame.holes[player] && frame.ratings[player];
+  const rating = hole === frame.cards.holes[player] && frame.cards.ratings[player];
+  const held = cards(hole);
+  // Where a hand is partly face up, as in stud, the cards that all can see stand proud.
+  frame.cards.public[player].match(/../g)?.forEach((card, index, all) => {
+    held.children[index].classList.toggle("exposed", card !== "??" && all.includes("??"));
+  });
   const seat = el(
     "div",
     "seat",
-    cards(hole),
+    held,
     plate,
-    el("span", "move", frame.labels[player] || (frame.turn === player && "to act")),
+    el("span", "move", frame.turn === player ? "to act" : frame.labels[player]),
     el("span", "rating", rating),
   );
-  seat.classList.toggle("folded", frame.folded[player]);
+  seat.classList.toggle("folded", frame.cards.folded[player]);
   seat.classList.toggle("turn", frame.turn === player);
   seat.classList.toggle("winner", frame.winners?.includes(player) ?? false);
   return seat;
 }
 
 function equityOf(frame, player, viewer) {
-  const open = viewer < 0 || frame.on_show;
+  const open = viewer < 0 || frame.cards.on_show;
   const own = viewer === player && frame.turn === player ? frame.own_equity : null;
-  const share = open ? frame.equities[player] : own;
+  const share = open ? frame.cards.equities[player] : own;
   if (share == null) return "";
   // Only a certainty reads as 0% or 100%.
   const percent = share % 1 ? Math.min(Math.max(Math.round(100 * share), 1), 99) : 100 * share;
-  return `${open && frame.exact ? "" : "≈"}${percent}%`;
+  return `${open && frame.cards.exact ? "" : "≈"}${percent}%`;
 }
 
