@@ -1,6 +1,6 @@
 """How often the intervals hold the truth, and how often the stopping rule names a false winner.
 
-python -m benchmarks.intervals [--matches 500]
+python -m benchmarks.intervals [--matches 500] [--pair NAME]
 """
 
 import argparse
@@ -52,11 +52,12 @@ def trials(bots, edge, matches, lengths=LENGTHS):
     return sum((trial(bots, edge, f"match {n}", lengths) for n in range(matches)), Counter())
 
 
-def main(matches):
+def main(matches, names):
     heads = " | ".join(f"{length:,} hands" for length in LENGTHS)
     print(f"| pair | true edge | {heads} | false winners |\n" + "|---" * 6 + "|")
     good = True
-    for name, (bots, edge) in PAIRS.items():
+    for name in names:
+        bots, edge = PAIRS[name]
         found = trials(bots, edge, matches)
         shares = [[found[kind, n] / matches for kind in ("raw", "adjusted")] for n in LENGTHS]
         false = found["false winner"] / matches
@@ -69,4 +70,6 @@ def main(matches):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--matches", type=int, default=500)
-    sys.exit(not main(parser.parse_args().matches))
+    parser.add_argument("--pair", choices=PAIRS, action="append")
+    given = parser.parse_args()
+    sys.exit(not main(given.matches, given.pair or PAIRS))

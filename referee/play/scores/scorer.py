@@ -165,13 +165,11 @@ class Scorer:
         while start < hands:
             room = self._fit.room(self._deals)
             part = slice(start, min(hands, start + room * rotations) if room else hands)
-            some = terms[..., part]
-            if room:
-                results = self._by_deal(adjusted[: some.shape[1], part])
-                self._fit.learn(self._by_deal(some).reshape(len(some), -1), results.ravel())
-            correction = self._fit.weighted(some)
-            adjusted[:, part] -= correction * _BOTH_SIDES if self._bots == 2 else correction
             firsts = slice(start, part.stop, rotations)
+            if room:
+                self._learn(terms[..., part], adjusted[:, part], seated[:, firsts])
+            correction = self._fit.weighted(terms[..., part])
+            adjusted[:, part] -= correction * _BOTH_SIDES if self._bots == 2 else correction
             self._tally(bots[:, firsts], seated[:, firsts], raw[:, part], adjusted[:, part])
             if room and part.stop - start == room * rotations:
                 self._fit.refit(self._deals)
@@ -202,6 +200,12 @@ class Scorer:
             terms[:streets, 1:] = bets.reshape(streets, -1, 1, hands)
         return terms.reshape(-1, len(mine), hands)
 
+    def _learn(self, terms: Floats, chips: Floats, seated: Flags) -> None:
+        if self._bots == 2:
+            self._fit.learn(self._by_deal(terms)[:, 0], _lead(self._by_deal(chips)))
+        else:
+            self._fit.learn(self._by_deal(terms)[:, seated], self._by_deal(chips)[seated])
+
     def _by_deal(self, chips: Floats | Ints) -> Floats:
         """From hands along the last axis, each deal's sum in big blinds."""
         total: Floats = chips[..., :: self._rotations].astype(float)
@@ -224,9 +228,15 @@ class Scorer:
             for power, values in enumerate((results, squares, squares * results)):
                 np.add.at(self._powers[kind].ravel(), 3 * who + power, values)
         if self._stop:
-            lead = (by_deal[1][0] - by_deal[1][1]) / 2
+            lead = _lead(by_deal[1])
             np.add.at(self._lead, np.arange(2).repeat(len(lead)), np.append(lead, lead * lead))
         self._deals += len(deals)
+
+
+def _lead(results: Floats) -> Floats:
+    """What the first of two bots won from the second, with the rake left out."""
+    lead: Floats = (results[0] - results[1]) / 2
+    return lead
 
 
 def _unplayed() -> BotState:
