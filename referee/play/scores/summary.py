@@ -21,8 +21,6 @@ class Entry(NamedTuple):
     bot: int
     deck: Hashable = None
     """Equal for matches that may have shared their deals. It is always safe to leave it out."""
-    weight: float = 1
-    """What each of the match's hands counts for."""
 
 
 class Total(Struct, frozen=True):
@@ -75,24 +73,24 @@ def _of_match(bot: BotState, tally: Tally, big_blind: int) -> Estimate:
 
 def _of_matches(entries: Sequence[Entry], tallies: Sequence[Tally]) -> Estimate:
     if len(entries) == 1:
-        state, index, *_ = entries[0]
+        state, index, _ = entries[0]
         return _of_match(state.bots[index], tallies[0], state.big_blind)
     # Blocks of one deck are added before they are squared, which takes in their covariance.
     surprises: defaultdict[Hashable, Floats] = defaultdict(lambda: np.zeros(BLOCKS))
     deals: defaultdict[Hashable, int] = defaultdict(int)
     total = hands = stack = 0.0
-    for (state, index, deck, weight), tally in zip(entries, tallies, strict=True):
+    for (state, index, deck), tally in zip(entries, tallies, strict=True):
         bot = state.bots[index]
         dealt = sum(bot.block_deals)
         expected = np.array(bot.block_deals) * (tally.powers[0] / dealt)
         # A match's own mean takes up one block's worth of its variance.
         blocks = np.count_nonzero(bot.block_deals)
         widening = (blocks / (blocks - 1)) ** 0.5 if blocks > 1 else 1
-        surprises[deck] += weight * widening * (tally.blocks - expected)
+        surprises[deck] += widening * (tally.blocks - expected)
         deals[deck] = max(deals[deck], dealt)
-        total += weight * tally.powers[0]
-        hands += weight * bot.hands
-        stack = max(stack, weight * stack_of(bot, state.big_blind))
+        total += tally.powers[0]
+        hands += bot.hands
+        stack = max(stack, stack_of(bot, state.big_blind))
     if sum(deals.values()) < FEWEST_DEALS:
         return _estimate(total, hands, None)
     every = np.concatenate(list(surprises.values()))
