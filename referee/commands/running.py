@@ -71,7 +71,7 @@ def go_on(
     changed_ok: bool = False,
     cluster: str | None = None,
 ) -> None:
-    from referee.commands import live, standings
+    from referee.commands import live, report, standings
 
     gc.freeze()
     # A script's `&` has SIGINT ignored, but every clean stop goes through it.
@@ -90,9 +90,11 @@ def go_on(
             _print(so_far, folder, as_json)
         note(f"Stopped. To go on: referee resume {shown(folder)}")
         if isinstance(so_far, MatchResults) and standings.in_person(so_far):
+            note(report.after_run(so_far, folder, shown(folder)))
             return  # Leaving is how a person's match usually ends.
         raise
     _print(results, folder, as_json)
+    note(report.after_run(results, folder, shown(folder)))
 
 
 def _print(results: Results, folder: Path, as_json: bool) -> None:
