@@ -1,7 +1,10 @@
 """`referee convert`: hand histories from one format into another."""
 
+import itertools
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,6 +19,9 @@ from referee.history.formats import (
 )
 from referee.history.record import Entry
 from referee.text import printable
+
+if TYPE_CHECKING:
+    from referee.history.converting import Account
 
 _NAMED_AT_MOST = 20
 
@@ -36,6 +42,32 @@ def command(source: Path, out: Path, given: str | None, to: str | None) -> None:
     referee convert runs/first/hands.phhs tracker.txt
     referee convert match.log hands.phhs.gz
     """
+    named = itertools.count()
+
+    def left_out(entry: Entry, reason: str) -> None:
+        if next(named) < _NAMED_AT_MOST:
+            _say(f"{place_of(source, entry.line, entry.number)}: {reason}")
+
+    account, target = convert_file(source, out, given, to, left_out), to or format_of(out)
+    by_count: dict[int, list[str]] = {}
+    for what, count in account.lost.most_common(_NAMED_AT_MOST):
+        by_count.setdefault(count, []).append(what)
+    for count, lost in by_count.items():
+        _say(f"Not held by {target}, from {_hands(count)}: {', '.join(lost)}")
+    if len(account.lost) > _NAMED_AT_MOST:
+        _say(f"Nor are {len(account.lost) - _NAMED_AT_MOST:,} rarer fields.")
+    rest = f"; left out {account.left_out:,}" if account.left_out else ""
+    _say(f"Wrote {_hands(account.written)} to {'stdout' if str(out) == '-' else out}{rest}.")
+    sys.exit(1 if account.left_out else 0)
+
+
+def convert_file(
+    source: Path,
+    out: Path,
+    given: str | None,
+    to: str | None,
+    left_out: Callable[[Entry, str], None],
+) -> "Account":
     from referee.history.converting import Account, converted, replacing
 
     given, target = readable_format(source, given), to or format_of(out)
@@ -45,10 +77,6 @@ def command(source: Path, out: Path, given: str | None, to: str | None) -> None:
     if existed and out.samefile(source):
         raise UserError(f"{out} is the input; choose another name for the output")
     account = Account()
-
-    def left_out(entry: Entry, reason: str) -> None:
-        if account.left_out <= _NAMED_AT_MOST:
-            _say(f"{place_of(source, entry.line, entry.number)}: {reason}")
 
     try:
         with replacing(out) as file:
@@ -63,16 +91,7 @@ def command(source: Path, out: Path, given: str | None, to: str | None) -> None:
         raise
     except OSError as error:
         raise UserError(f"cannot write {out}: {error.strerror}") from None
-    by_count: dict[int, list[str]] = {}
-    for what, count in account.lost.most_common(_NAMED_AT_MOST):
-        by_count.setdefault(count, []).append(what)
-    for count, lost in by_count.items():
-        _say(f"Not held by {target}, from {_hands(count)}: {', '.join(lost)}")
-    if len(account.lost) > _NAMED_AT_MOST:
-        _say(f"Nor are {len(account.lost) - _NAMED_AT_MOST:,} rarer fields.")
-    rest = f"; left out {account.left_out:,}" if account.left_out else ""
-    _say(f"Wrote {_hands(account.written)} to {out}{rest}.")
-    sys.exit(1 if account.left_out else 0)
+    return account
 
 
 def _hands(count: int) -> str:

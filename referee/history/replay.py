@@ -1,7 +1,8 @@
 """A recorded hand put through the rules, action by action. Nothing is ever repaired.
 
 A hand that was played here gets exactly the rules of a match. Any other also gets what other rule
-books allow, wherever `own` is asked, here and in `results`. States know no cards, so hands that begin alike share them.
+books allow, wherever `own` is asked here and in `results`. States know no cards, so hands that
+begin alike share them.
 """
 
 from collections.abc import Sequence

@@ -10,17 +10,26 @@ EASTERN = "America/New_York"
 _ZONES = {"ET": EASTERN, "PT": "America/Los_Angeles", "CET": "CET", "GMT": "UTC", "UTC": "UTC"}
 
 
-def moment(fields: Mapping[str, Any]) -> datetime.datetime | None:
-    """In UTC; None without a date, a time and a zone that can be told. No zone at all is UTC."""
+def zone_of(fields: Mapping[str, Any]) -> datetime.tzinfo | None:
+    """None if it cannot be told. No zone at all is UTC, or with a full address, local time."""
     name = fields.get("time_zone") or fields.get("time_zone_abbreviation")
-    if name is None and {"city", "region", "country"} <= fields.keys():
+    if not name:
+        return None if {"city", "region", "country"} <= fields.keys() else datetime.UTC
+    try:
+        return ZoneInfo(_ZONES.get(name, name))
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def moment(fields: Mapping[str, Any]) -> datetime.datetime | None:
+    """In UTC; None without a date, a time and a zone."""
+    if "time" not in fields or (zone := zone_of(fields)) is None:
         return None
     try:
         date = datetime.date(fields["year"], fields["month"], fields["day"])
-        zone = ZoneInfo(_ZONES.get(name, name)) if name else datetime.UTC
-        return datetime.datetime.combine(date, fields["time"], zone).astimezone(datetime.UTC)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError):
         return None
+    return datetime.datetime.combine(date, fields["time"], zone).astimezone(datetime.UTC)
 
 
 def time_fields(when: datetime.datetime) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from referee.rules.variants import VARIANTS, Betting, VariantName
 
 MAX_PLACES = 8
 ROUNDED_AT = 6
+_LEAST = Decimal(1).scaleb(-MAX_PLACES)
 NO_CAP = 1 << 30
 _STUD_SEATS_ELSEWHERE = 8
 _RESULTS = ("finishing_stacks", "winnings", "_results")
@@ -55,7 +56,7 @@ def whole_setup(hand: Hand) -> tuple[Setup, Scale]:
     scale, chips = WHOLE, cast("list[int]", amounts)
     if type(sum(amounts) + sum(played) + sum(results)) is not int:
         places = _places(amounts + played)
-        if places > MAX_PLACES:
+        if places > MAX_PLACES or any(0 < n < _LEAST for n in amounts):
             raise BadHand(f"an amount may have at most {MAX_PLACES} decimal places")
         scale = Scale(max(places, _places(round(r, ROUNDED_AT) for r in results if r != INFINITY)))
         deep = 1000 * 10 ** len(str(int(max(n for n in amounts + played if n != INFINITY))))
@@ -107,4 +108,7 @@ def _places(amounts: Iterable[Amount]) -> int:
 
 @lru_cache(maxsize=1 << 12)
 def _places_of(amount: Decimal) -> int:
+    # What floating point leaves in a program's output, as in 193.64999999999998, is no place.
+    if amount.is_finite():
+        amount = round(amount, MAX_PLACES + 2)
     return len(format(amount, "f").partition(".")[2].rstrip("0"))

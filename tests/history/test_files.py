@@ -91,6 +91,7 @@ def test_a_cut_anywhere_in_our_own_hand_spoils_no_other_and_is_seen(tmp_path):
         ("phhs", b"2h3h", b"2h\xff3h"),
         ("phhs", b"hand = 1", b"hand = 1\nx = " + b"[" * 50_000),
         ("phhs", b"hand = 1", b"hand = 1\ntime = 23:59:60"),
+        ("phhs", b"hand = 1", b"hand = 0x" + b"f" * 5000),
         ("json", b'2h3h"', b'2h3h"x'),
         ("jsonl", b"2h3h", b"2h\xff3h"),
         ("xml", b'<pokerhand id="1"', b'<pokerhand timebanks="x" id="1"'),
@@ -106,7 +107,7 @@ def test_a_bad_hand_does_not_end_the_file(three, tmp_path, kind, old, new):
 
 @pytest.mark.parametrize("kind", STREAMED)
 def test_an_endless_hand_is_given_up(tmp_path, kind):
-    opening = {"xml": b"<pokerhand>", "json": b"{", "jsonl": b"{"}.get(kind, b"")
+    opening = {"xml": b"<pokerhand>", "json": b"{", "jsonl": b"{"}.get(kind, b"STATE")
     path = tmp_path / f"a.{kind}.gz"
     path.write_bytes(gzip.compress(opening) + gzip.compress(b"<a/>" * 2**18) * 1000)
     [failure] = verify(path)["failures"]
@@ -191,6 +192,7 @@ def test_verify_names_the_file_hand_and_action_and_goes_on(three, tmp_path):
     ("name", "data", "says"),
     [
         ("missing.phh", None, "there is no file"),
+        ("bot.log", b"thinking...\n", "is no ACPC dealer's log"),
         ("a.csv", b"", "its format is not known"),
         ("a.txt", b"", "PokerStars text is written, never read"),
         *[(f"empty.{kind}", b"\n", "holds no hands") for kind in STREAMED],

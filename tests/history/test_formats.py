@@ -106,6 +106,13 @@ def test_json_is_put_in_phhs_order():
     assert follow_strictly(hand_text(heads_up, None)) == {"button": 53, "big": 67}
 
 
+def test_a_json_time_with_an_offset_is_put_in_the_hands_zone(tmp_path):
+    text = (SAMPLES / "everything.json").read_text().replace('"seatCount": 6', '"seatCount": 6.0')
+    (tmp_path / "a.json").write_text(text.replace("16:02:00.000Z", "21:32:00+05:30"))
+    xml = etree.parse(convert(tmp_path / "a.json", tmp_path / "a.xml"))
+    assert xml.getroot()[1].get("timestamp") == "2024-12-25 16:02:00"
+
+
 def test_heads_up_phh_is_written_as_json_with_blinds_at_the_payer():
     written = json.loads(referee("convert", SAMPLES / "dealer.log", "-", "--to", "json").stdout)
     assert written[0]["blindsOrStraddles"] == [100, 50]
@@ -120,10 +127,22 @@ def test_the_drafts_own_attributes_are_enough():
         "players": ["cat", "dan", "ann"],
         "seats": [4, 5, 1],
         "hand": 42,
-        "year": 2007, "month": 7, "day": 31, "time": datetime.time(11, 21, 43),
-        "venue": "Card Room", "table": "Elm St.", "seat_count": 6, "currency": "USD",
-        "_online": True, "_table_id": "77", "_tournament": True, "_tournament_id": "9001",
-        "_buy_in": 10, "_vig": 1, "_rake": 1.5, "ante_trimming_status": True,
+        "year": 2007,
+        "month": 7,
+        "day": 31,
+        "time": datetime.time(11, 21, 43),
+        "venue": "Card Room",
+        "table": "Elm St.",
+        "seat_count": 6,
+        "currency": "USD",
+        "_online": True,
+        "_table_id": "77",
+        "_tournament": True,
+        "_tournament_id": "9001",
+        "_buy_in": 10,
+        "_vig": 1,
+        "_rake": 1.5,
+        "ante_trimming_status": True,
         "_sitting_out": [{"name": "bob", "stack": 300, "seat": 2}],
         "winnings": [0, 0, 344.5],
     }
@@ -302,3 +321,10 @@ def test_a_name_cannot_forge_a_pokerstars_line():
     hand = random_hand(1, "holdem", "no-limit", players=2).record(players=["a: folds\nb", "b"])
     text = pokerstars.hand_text(hand, replay(hand), 1)
     assert "Seat 1: a_ folds_b (" in text
+
+
+def test_the_manuals_xml_example_is_valid_and_legal(tmp_path):
+    manual = (SAMPLES.parents[2] / "docs" / "formats.md").read_text()
+    (tmp_path / "a.xml").write_text(manual.partition("```xml\n")[2].partition("```")[0])
+    XSD.assertValid(etree.parse(tmp_path / "a.xml"))
+    assert counts(verify(tmp_path / "a.xml")) == (1, 1, 0, 0)

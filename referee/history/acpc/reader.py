@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from referee.cards.names import UNKNOWN
+from referee.errors import UserError
 from referee.history.acpc.game import Stakes, parse_definition, standard_stakes
 from referee.history.dealing import with_showdown_moved
 from referee.history.fields import INFINITY, MAX_PLAYERS, checked
@@ -31,6 +32,7 @@ def read(source: Source) -> Iterator[Entry]:
     stakes: Stakes | None = None
     defining: list[str] | None = None
     scores: Counter[str] | None = Counter()
+    begun = False
     for line, text in enumerate(_lines(source), 1):
         bare = text.lstrip("# ")
         number = None
@@ -50,6 +52,9 @@ def read(source: Source) -> Iterator[Entry]:
                 totals, scores = scores, Counter()
                 _check_score(text, totals)
             elif text and text[0] not in "#;":
+                if not begun and not text.startswith("STATE"):
+                    raise UserError(f"{source.path} is no ACPC dealer's log: see its line {line}")
+                begun = True
                 if not (found := _STATE.fullmatch(text)):
                     raise BadHand("this is no whole STATE line; is the file cut off?")
                 number = int(found[1])
@@ -61,7 +66,7 @@ def read(source: Source) -> Iterator[Entry]:
                     scores = None
                 yield Entry(line, hand, "", number)
         except BadHand as error:
-            scores = None
+            scores, begun = None, True
             yield Entry(line, None, str(error), number)
 
 

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from referee.history.record import Action, ActionKind, Amount, BadHand
 
+MAX_ACTION_LENGTH = 4000
+
 _VERBS: dict[ActionKind, str] = {
     "fold": "f",
     "call": "cc",
@@ -22,6 +24,10 @@ _AMOUNT = re.compile(r"[0-9]{1,15}(\.[0-9]{1,40})?")
 @lru_cache(maxsize=1 << 15)
 def parse_action(text: str) -> Action:
     """Also takes Poker.Hand JSON's amount on a call."""
+    if len(text) > MAX_ACTION_LENGTH:
+        raise BadHand(
+            f"an action, with its comment, may have at most {MAX_ACTION_LENGTH} characters"
+        )
     words, marked, rest = text.partition("#")
     comment = rest.removeprefix(" ") if marked else None
     match words.split():

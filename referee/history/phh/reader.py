@@ -113,6 +113,8 @@ def _read_table(text: str, line: int) -> Hand | None:
             raise BadHand(TOO_LONG)
         if sum(map(text.count, "[{.")) > MAX_NESTING_MARKS:
             raise BadHand(f"a hand may have at most {MAX_NESTING_MARKS} brackets, braces and dots")
+        if re.search("0[xob][0-9a-fA-F_]{1000}", text):  # Python would refuse to print it.
+            raise BadHand("a number is far too long")
     try:
         values = toml_rs.loads(text, parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:

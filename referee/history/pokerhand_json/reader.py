@@ -26,13 +26,21 @@ from referee.history.pokerhand_json.layout import (
 )
 from referee.history.record import Action, Amount, BadHand, Entry, Hand
 from referee.history.source import MAX_HAND_BYTES, NOT_UTF8, TOO_LONG, Source
-from referee.history.times import time_fields
+from referee.history.times import time_fields, zone_of
 
 _BETWEEN = re.compile(r"[\s,\[\]]*")
 # Up to the next brace that is in no string. A string ends with its line at the latest, so that a
 # lost quote spoils little.
 _TO_BRACE = re.compile(r'(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+["\n])*+([{}])')
-_DECODER = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
+
+
+def _number(text: str) -> Amount:
+    """In JSON, 6.0 is 6."""
+    whole, _, fraction = text.partition(".")
+    return int(whole) if fraction and not fraction.strip("0") and len(whole) < 20 else Decimal(text)
+
+
+_DECODER = msgspec.json.Decoder(dict[str, Any], float_hook=_number)
 
 
 class _Table(Struct):
@@ -44,6 +52,8 @@ class _Table(Struct):
     _inactive: list[int | bool] = []
     _order: list[int] = []
     time: str | None = None
+    time_zone: str = ""
+    time_zone_abbreviation: str = ""
     year: int = 0
     month: int = 0
     day: int = 0
@@ -176,21 +186,22 @@ def _actions(texts: list[str], order: list[int], fields: dict[str, Any]) -> list
 
 
 def _read_time(fields: dict[str, Any], text: str | None) -> None:
-    zone = fields.get("time_zone")
-    is_abbreviation = isinstance(zone, str) and zone.isupper() and zone != "UTC"
-    if is_abbreviation and "time_zone_abbreviation" not in fields:
+    zone = fields.get("time_zone", "")
+    if zone.isupper() and zone != "UTC" and "time_zone_abbreviation" not in fields:
         fields["time_zone_abbreviation"] = fields.pop("time_zone")
     if text is None:
         return
     try:
         if "T" in text or "-" in text:
             when = datetime.datetime.fromisoformat(text)
+            if when.tzinfo:
+                when = when.astimezone(zone_of(fields) or when.tzinfo)
             fields |= time_fields(when) | {
                 k: fields[k] for k in ("year", "month", "day") if k in fields
             }
         else:
             fields["time"] = datetime.time.fromisoformat(text).replace(tzinfo=None)
-    except ValueError:
+    except (ValueError, OverflowError):
         raise BadHand(f"`time` must read as 2027-01-31T23:59:59, not `{text[:40]}`") from None
     if time_text(fields) != text:
         fields["_time"] = text

@@ -92,7 +92,8 @@ class _Reading:
         self._read_short_posts()
         bring_in = _amount(game, "bringin", self._bring_in or min_bet * (variant == "stud"))
         if any(self._antes):
-            self._fields.setdefault("ante_trimming_status", all(self._antes))
+            due = [min(max(self._antes), stack) for stack in self._stacks]
+            self._fields.setdefault("ante_trimming_status", self._antes == due)
         actions = self._actions[: self._legible]
         hand = Hand(
             *(variant, betting, self._stacks, self._antes, self._blinds, actions),
