@@ -1,3 +1,53 @@
-"""A poker referee for bots written in any language."""
+"""A poker referee for bots written in any language.
+
+The functions of `referee.api` are loaded on first use, since every bot's process imports this.
+"""
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "ChallengeResults",
+    "MatchResults",
+    "Run",
+    "UserError",
+    "check",
+    "convert",
+    "duel",
+    "load_results",
+    "rate",
+    "read_hands",
+    "resume",
+    "run",
+    "verify",
+    "write_report",
+]
+
+TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest.
+if TYPE_CHECKING:
+    from referee.api import (
+        ChallengeResults,
+        MatchResults,
+        Run,
+        UserError,
+        check,
+        convert,
+        duel,
+        load_results,
+        rate,
+        read_hands,
+        resume,
+        run,
+        verify,
+        write_report,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'referee' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module("referee.api"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

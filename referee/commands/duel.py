@@ -4,14 +4,16 @@ import click
 
 from referee.commands import running, table_options
 
+MARGIN, HANDS = "5", "100000"
+
 
 @click.command("duel")
 @click.argument("bots", nargs=2, metavar="BOT BOT")
 @click.option(
-    "--margin", default="5", metavar="BB", help="Call them even within this many bb/100 [5]."
+    "--margin", default=MARGIN, metavar="BB", help="Call them even within this many bb/100 [5]."
 )
 @click.option("--confidence", metavar="P", help="How sure the answer must be [95%].")
-@click.option("--hands", default="100000", metavar="N", help="The most hands to play [100000].")
+@click.option("--hands", default=HANDS, metavar="N", help="The most hands to play [100000].")
 @table_options.add
 @running.out
 @running.seed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import click
+from msgspec import Struct
 
 from referee.cards import evaluator
 from referee.cards.names import NAMES, NUMBERS
@@ -12,6 +13,19 @@ from referee.rules.variants import VARIANTS, VariantName
 
 _SAMPLES = 200_000
 _SPELLINGS = str.maketrans("♣♦♥♠♧♢♡♤", "cdhscdhs", "\ufe0e\ufe0f")
+
+
+class Rating(Struct, frozen=True):
+    hole: str
+    board: str
+    name: str
+    best_five: str | None
+    equity: float
+    wins: float
+    ties: float
+    deals: int
+    exact: bool
+    """Whether `deals` are all that there are, and not a sample."""
 
 
 @click.command()
@@ -29,9 +43,24 @@ def command(
     referee rate As Kd --board 2c7hJd
     referee rate AsKsQd10d --variant omaha --opponents 3
     """
+    found = rating(" ".join(cards), board, opponents, dead, variant)
+    given = found.hole + (f" on {found.board}" if found.board else "")
+    click.echo(f"{given}: {found.name}" + (f" ({found.best_five})" if found.best_five else ""))
+    click.echo(
+        f"Equity against {opponents} unknown hand{'s' * (opponents > 1)}: {found.equity:.1%} "
+        f"(wins {found.wins:.1%}, ties {found.ties:.1%}), "
+        + (
+            f"over all {found.deals:,} deals"
+            if found.exact
+            else f"from {found.deals:,} random deals"
+        )
+    )
+
+
+def rating(cards: str, board: str, opponents: int, dead: str, variant: VariantName) -> Rating:
     from referee.cards.equity import equities  # numpy is slow to import, and --help needs none.
 
-    hole, laid, out = _read(" ".join(cards)), _read(board), _read(dead)
+    hole, laid, out = _read(cards), _read(board), _read(dead)
     _check_sizes(variant, len(hole), len(laid), opponents)
     _check_cards(variant, [*hole, *laid, *out])
     ranking = VARIANTS[variant].ranking
@@ -39,19 +68,17 @@ def command(
         found = equities(ranking, [hole, *[()] * opponents], laid, dead=out, samples=_SAMPLES)
     except ValueError as error:
         raise UserError(f"{error}: give fewer opponents or dead cards") from error
-
-    given = _spell(hole) + (f" on {_spell(laid)}" if laid else "")
     five = evaluator.best_five(ranking, hole, laid)
-    plays = f" ({_spell(five)})" if len(five) == 5 else ""
-    click.echo(f"{given}: {evaluator.describe(ranking, hole, laid)}{plays}")
-    click.echo(
-        f"Equity against {opponents} unknown hand{'s' * (opponents > 1)}: {found.shares[0]:.1%} "
-        f"(wins {found.wins[0]:.1%}, ties {found.ties[0]:.1%}), "
-        + (
-            f"over all {found.deals:,} deals"
-            if found.exact
-            else f"from {found.deals:,} random deals"
-        )
+    return Rating(
+        hole=_spell(hole),
+        board=_spell(laid),
+        name=evaluator.describe(ranking, hole, laid),
+        best_five=_spell(five) if len(five) == 5 else None,
+        equity=found.shares[0],
+        wins=found.wins[0],
+        ties=found.ties[0],
+        deals=found.deals,
+        exact=found.exact,
     )
 
 

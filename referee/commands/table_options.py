@@ -47,9 +47,9 @@ def add(command: F) -> F:
 def plan(bots: Sequence[str | Program], options: Mapping[str, Any]) -> Plan:
     """`options` holds those above, which win over the file's, and any keys of a match file."""
     keys = dict(options)
-    match = keys.pop("match")
+    match = keys.pop("match", None)
     for section, names in _SECTIONS.items():
-        keys[section] = {name: keys.pop(name) for name in names}
+        keys[section] = {name: keys.pop(name, None) for name in names}
     keys["bots"] = [bot_argument(bot) if isinstance(bot, str) else bot for bot in bots]
     document = from_python(keys)
     if match is None:

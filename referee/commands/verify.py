@@ -36,15 +36,10 @@ def command(paths: tuple[Path, ...], as_json: bool, given: str | None, jobs: int
     folder of them, or a run folder, whose cards are also checked against its seed. The exit status
     is 1 if any hand fails.
     """
-    verifier = _Verifier(as_json, jobs)
+    verifier = Verifier(as_json, jobs)
     for path in paths:
         try:
-            if not path.is_dir():
-                verifier.file(path, given)
-            elif (path / "results.json").exists() or (path / "run.json").exists():
-                verifier.run(path)
-            else:
-                verifier.folder(path)
+            verifier.path(path, given)
         except UserError as error:
             verifier.refuse(error)
     if verifier.total or not verifier.errors or as_json:
@@ -52,7 +47,7 @@ def command(paths: tuple[Path, ...], as_json: bool, given: str | None, jobs: int
     sys.exit(2 if verifier.errors else 1 if verifier.counts["failed"] else 0)
 
 
-class _Verifier:
+class Verifier:
     def __init__(self, as_json: bool, jobs: int | None) -> None:
         self._as_json, self._jobs = as_json, jobs
         self.counts = Counter(dict.fromkeys(("ok", "failed", "unfinished", "undecided"), 0))
@@ -68,6 +63,14 @@ class _Verifier:
     def refuse(self, error: UserError) -> None:
         self.errors.append(str(error))
         click.echo(f"referee: {printable(str(error))}", err=True)
+
+    def path(self, path: Path, given: str | None) -> None:
+        if not path.is_dir():
+            self.file(path, given)
+        elif (path / "results.json").exists() or (path / "run.json").exists():
+            self.run(path)
+        else:
+            self.folder(path)
 
     def file(self, path: Path, given: str | None = None) -> None:
         for tally in self._tallies(path, given, None):
@@ -94,6 +97,7 @@ class _Verifier:
             matches.setdefault(match, []).append(path)
         if not matches:
             raise UserError(f"{folder} holds no hand histories")
+        audit.require_derived_seeds(folder)
         for match, paths in matches.items():
             deals = audit.deal_checker(match)
             self._seeds[deals is not None] += 1

@@ -8,6 +8,8 @@ from referee.cards.seed import commitment
 from referee.errors import UserError
 from referee.history.record import Hand
 from referee.play import folder as run_folder
+from referee.play.challenge.results import ChallengeResults, load_results
+from referee.play.challenge.schedule import match_seed
 from referee.play.deals import deal_cards, first_button
 from referee.play.results import MatchResults
 
@@ -23,6 +25,19 @@ def history_files(folder: Path) -> list[tuple[Path, Path]]:
         for path in run_folder.history_paths(match, compress=compress)
         if path.exists()
     ]
+
+
+def require_derived_seeds(folder: Path) -> None:
+    """A finished challenge's matches must have had the seeds that follow from its own."""
+    results = load_results(folder)
+    if not isinstance(results, ChallengeResults) or results.seed is None:
+        return
+    if commitment(results.seed) != results.seed_sha256:
+        raise UserError(f"the seed in {folder} is not the one whose hash the run announced")
+    for match in results.matches:
+        due = match_seed(results.seed, match.draw, match.deck)
+        if load_results(folder / match.folder).seed != due:
+            raise UserError(f"the seed in {folder / match.folder} is not from the challenge's")
 
 
 def deal_checker(folder: Path) -> Callable[[Hand], str | None] | None:

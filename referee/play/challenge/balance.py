@@ -1,13 +1,17 @@
-"""Who shares a table, and who sits next to whom. Entrants are numbers, and nothing is random."""
+"""Who shares a table, and who sits next to whom. Entrants are numbers, and no seed is used."""
 
 import itertools
 import math
+import random
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 Table = tuple[int, ...]
+
+_PASSES = 4
 
 
 def all_tables(entrants: int, seats: int) -> list[Table]:
@@ -26,25 +30,47 @@ def whole_rounds(entrants: int, seats: int, tables: int) -> int:
     return -(-tables // step) * step
 
 
-def spread_tables(entrants: int, seats: int) -> Iterator[Table]:
-    """Without end. Each seat goes to one who has played least, and met this table least."""
-    played = np.zeros(entrants, np.int64)
-    met = np.zeros((entrants, entrants), np.int64)
-    while True:
-        free = np.ones(entrants, bool)
-        familiar = np.zeros(entrants, np.int64)
-        # The table starts from whoever has the most uneven meetings to make up for.
-        wanting = -(met**2).sum(axis=1) if entrants <= 100 else familiar
-        for seat in range(seats):
-            due = np.flatnonzero(free & (played == played[free].min()))
-            chosen = due[(familiar if seat else wanting)[due].argmin()]
-            free[chosen] = False
-            familiar += met[chosen] ** 2
-        table = np.flatnonzero(~free)
-        played[table] += 1
-        met[np.ix_(table, table)] += 1
-        met[table, table] = 0
-        yield tuple(table.tolist())
+def spread_tables(entrants: int, seats: int, count: int) -> list[Table]:
+    """`count` is from `whole_rounds`. Pairs meet as evenly as swapping entrants can make them."""
+    tables = np.array(_laps(entrants, seats, count)).reshape(count, seats)
+    met = np.zeros((entrants, entrants), np.int32)
+
+    def meet(some: NDArray[np.intp], times: int) -> None:
+        np.add.at(met, (some[:, :, None], some[:, None, :]), times)
+        met[some, some] = 0
+
+    meet(tables, 1)
+    even = met.sum() / (entrants * (entrants - 1))
+    for _ in range(_PASSES):
+        before = tables.copy()
+        for table, seat in itertools.product(range(count), range(seats)):
+            here, one = tables[table], tables[table, seat]
+            if met[one, here].max() <= max(even, 1):
+                continue
+            # What swapping `one` with each other sitter would add to the sum of squares, halved.
+            shared = np.isin(tables, here)
+            gained = met[here].sum(0)[tables] + met[one][tables].sum(1)[:, None]
+            lost = met[one, here].sum() + met[tables[:, :, None], tables[:, None, :]].sum(2)
+            change = gained - lost + 2 * (seats - 1 - shared.sum(1)[:, None] - met[one][tables])
+            change[shared | (tables == one).any(1)[:, None]] = 0
+            other, its_seat = divmod(int(change.argmin()), seats)
+            if change[other, its_seat] < 0:
+                meet(tables[[table, other]], -1)
+                tables[table, seat], tables[other, its_seat] = tables[other, its_seat], one
+                meet(tables[[table, other]], 1)
+        if (tables == before).all():
+            break
+    return [tuple(table) for table in tables.tolist()]
+
+
+def _laps(entrants: int, seats: int, count: int) -> list[int]:
+    """Everyone, again and again in new orders, and nobody twice at one table."""
+    dice = random.Random(0)
+    sitters: list[int] = []
+    while len(sitters) < count * seats:
+        seated = sitters[len(sitters) - len(sitters) % seats :]
+        sitters += sorted(range(entrants), key=lambda one: (one in seated, dice.random()))
+    return sitters
 
 
 class Seater:
@@ -74,6 +100,8 @@ class Seater:
 
     def turned(self, order: Table) -> Table:
         """The same order, from the seat that puts its entrants where they have sat least."""
+        if len(order) == 2:
+            return order[::-1] if sum(order) % 2 else order
         turns = [order[first:] + order[:first] for first in range(len(order))]
         best = min(turns, key=lambda turn: sum([self._sat[place] for place in enumerate(turn)]))
         self._sat.update(enumerate(best))

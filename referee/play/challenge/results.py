@@ -110,6 +110,7 @@ class ScheduledMatch(Struct, frozen=True, kw_only=True):
     repeat: Annotated[int, Meta(description="From 1.")]
     deck: Annotated[int, Meta(description="Matches with the same number have the same deals.")]
     duplicate: Annotated[bool, Meta(description="Whether each deal is played in every rotation.")]
+    draw: Annotated[int, Meta(description="0, or the forfeits for which tables were redrawn.")] = 0
     complete: bool = False
     hands: int = 0
     net: Annotated[list[int] | None, Meta(description="By seat, once it is complete.")] = None

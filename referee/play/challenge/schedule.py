@@ -4,7 +4,6 @@ The schedule follows from the plan and from who is out, whenever and in whicheve
 out. An entrant meets a deal twice only if nobody at that table can keep anything.
 """
 
-import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -75,12 +74,16 @@ def hands_of(plan: Plan, fixture: Fixture) -> int:
     return -(-plan.hands // rotations) * rotations
 
 
+def match_seed(seed: str, draw: int, deck: int) -> str:
+    """It tells nothing of the challenge's seed, nor of any other deck."""
+    return derive(seed, f"draw {draw} deck {deck}").hex()
+
+
 def match_plan(plan: Plan, fixture: Fixture) -> Plan:
-    """Its seed tells nothing of the challenge's, nor of any other deck."""
     return replace(
         plan,
         bots=tuple([plan.bots[index] for index in fixture.bots]),
-        seed=derive(plan.seed, f"draw {fixture.draw} deck {fixture.deck}").hex(),
+        seed=match_seed(plan.seed, fixture.draw, fixture.deck),
         hands=hands_of(plan, fixture),
         duplicate=fixture.duplicate,
         schedule=None,
@@ -134,15 +137,16 @@ def _sittings(plan: Plan, entrants: list[int]) -> Iterator[tuple[int, int, Table
 def _tables(plan: Plan, entrants: list[int], seats: int) -> Iterator[list[Table]]:
     """For each repeat, its tables without the gauntlet's first bot."""
     guests, chairs = entrants[_hosts(plan) :], seats - _hosts(plan)
-    if _has_every_table(plan, len(entrants), seats):
-        stream: Iterator[Table] = itertools.cycle(balance.all_tables(len(guests), chairs))
+    if every := _has_every_table(plan, len(entrants), seats):
+        tables = balance.all_tables(len(guests), chairs)
     else:
-        # By lot, so that no entrant can choose its company by its name.
-        guests.sort(key=lambda index: derive(plan.seed, f"lot {index}"))
-        stream = balance.spread_tables(len(guests), chairs)
-    count = _table_count(plan, len(entrants), seats)
-    for _ in range(plan.repeats):
-        yield [tuple([guests[n] for n in table]) for table in itertools.islice(stream, count)]
+        count = _table_count(plan, len(entrants), seats)
+        tables = balance.spread_tables(len(guests), chairs, count)
+    for repeat in range(plan.repeats):
+        if not every:
+            # By lot, so that no entrant can choose its company by its name.
+            guests.sort(key=lambda index: derive(plan.seed, f"lot {repeat} {index}"))
+        yield [tuple([guests[place] for place in table]) for table in tables]
 
 
 def _hosts(plan: Plan) -> int:

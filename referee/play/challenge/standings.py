@@ -58,6 +58,7 @@ class Standings:
                 repeat=each.repeat,
                 deck=each.deck,
                 duplicate=each.duplicate,
+                draw=each.draw,
             )
             for each in fixtures
         ]

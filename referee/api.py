@@ -1,0 +1,239 @@
+"""What the commands do, as functions. `import referee` offers them all.
+
+Each blocks until it is done, prints nothing, and raises `UserError` for what the command would
+have refused. They may be called from any thread, and where an asyncio loop is running.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from referee.commands import duel as duel_command
+from referee.commands import table_options
+from referee.commands.convert import convert_file
+from referee.commands.rate import Rating, rating
+from referee.commands.verify import Verifier
+from referee.conformance.checker import Settings, check_bots
+from referee.conformance.entries import programs_in
+from referee.conformance.results import Report
+from referee.errors import UserError
+from referee.history import formats
+from referee.history.converting import Account
+from referee.history.record import Hand
+from referee.history.verifying import Failure
+from referee.play import folder as run_folder
+from referee.play import run as runs
+from referee.play.challenge import results as challenge_results
+from referee.play.challenge.results import ChallengeResults, Results
+from referee.play.matchfile import load_match, plan_from
+from referee.play.results import MatchResults
+from referee.report import write_report
+from referee.rules.variants import VARIANTS, VariantName
+
+__all__ = [
+    "ChallengeResults",
+    "MatchResults",
+    "Run",
+    "UserError",
+    "check",
+    "convert",
+    "duel",
+    "load_results",
+    "rate",
+    "read_hands",
+    "resume",
+    "run",
+    "verify",
+    "write_report",
+]
+
+PathName = str | os.PathLike[str]
+R = TypeVar("R", bound=Results, covariant=True)
+
+
+@dataclass(frozen=True)
+class Run(Generic[R]):
+    folder: Path
+    results: R
+
+
+class FailedHand(Failure):
+    file: str
+
+
+class Verification(Struct):
+    """As `referee verify --json`."""
+
+    hands: int
+    ok: int
+    failed: int
+    unfinished: int
+    undecided: int
+    unsupported: int
+    unsupported_variants: dict[str, int]
+    deals_checked: bool
+    failures: list[FailedHand]
+
+
+def run(
+    match: PathName | Mapping[str, object],
+    *,
+    out: PathName | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    watch: runs.Watch | None = None,
+    **keys: object,
+) -> Run[Results]:
+    """Play a match or a challenge, from a match file or a dictionary of the same keys.
+
+    `keys`, such as `hands` or `seed`, take the place of the match's own. A dictionary's paths are
+    against the current folder. `watch` is told the results so far, a few times a second.
+    """
+    if isinstance(match, Mapping):
+        given = {key: value for key, value in keys.items() if value is not None}
+        plan = plan_from({**match, **given}, Path())
+    else:
+        plan = load_match(Path(match), **keys)
+    _require_jobs(jobs)
+    folder = runs.prepare(plan, _optional(out), cluster=cluster)
+    return resume(folder, jobs=jobs, cluster=cluster, watch=watch)
+
+
+def duel(
+    first: PathName,
+    second: PathName,
+    *,
+    margin: float = float(duel_command.MARGIN),
+    confidence: float | None = None,
+    hands: int = int(duel_command.HANDS),
+    match: PathName | None = None,
+    out: PathName | None = None,
+    jobs: int | None = None,
+    watch: runs.Watch | None = None,
+    **options: object,
+) -> Run[MatchResults]:
+    """Play two bots until it is known which is better. The answer is `results.verdict`.
+
+    `options` are the command's, such as `betting`, `stack`, `action`, `seed` and `isolation`.
+    """
+    for section in ("game", "clock"):
+        if section in options:
+            raise UserError(f"give the keys of `{section}` one by one, as the command takes them")
+    stop = {"margin": margin, "confidence": confidence}
+    plan = table_options.plan(
+        [os.fspath(first), os.fspath(second)],
+        options | {"hands": hands, "stop": stop, "match": _optional(match)},
+    )
+    _require_jobs(jobs)
+    played = resume(runs.prepare(plan, _optional(out)), jobs=jobs, watch=watch)
+    assert isinstance(played.results, MatchResults)
+    return Run(played.folder, played.results)
+
+
+def resume(
+    folder: PathName,
+    *,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    watch: runs.Watch | None = None,
+    allow_changed: bool = False,
+) -> Run[Results]:
+    """Go on with a stopped run."""
+    _require_jobs(jobs)
+    path = Path(folder).resolve()
+    try:
+        results = runs.play(path, jobs=jobs, watch=watch, changed_ok=allow_changed, cluster=cluster)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"To go on: referee.resume({str(path)!r})")
+        raise
+    return Run(path, results)
+
+
+def load_results(folder: PathName) -> Results:
+    """Of a run, finished or not, or of one of a challenge's matches."""
+    return challenge_results.load_results(Path(folder))
+
+
+def check(
+    *bots: PathName, match: PathName | None = None, only: Sequence[str] = (), isolation: bool = True
+) -> list[Report]:
+    """Test that bots follow the protocol. A folder of entries gives a report for each."""
+    programs = [program for bot in bots for program in programs_in(os.fspath(bot))]
+    plan = None if match is None else load_match(Path(match))
+    settings = Settings(plan, isolation, (only,) if isinstance(only, str) else tuple(only))
+    return runs.run_async(lambda: check_bots(programs, settings))
+
+
+def verify(*paths: PathName, format: str | None = None, jobs: int = 1) -> Verification:
+    """Replay histories, folders of them or run folders under the rules.
+
+    More than one job uses `multiprocessing`, and so may need a `__main__` guard.
+    """
+    _require_jobs(jobs)
+    verifier = _RaisingVerifier(as_json=True, jobs=jobs)
+    for path in paths:
+        verifier.path(Path(path), format)
+    return msgspec.convert(verifier.result(), Verification)
+
+
+def convert(
+    source: PathName, out: PathName, *, format: str | None = None, to: str | None = None
+) -> Account:
+    """Write a history in another format. The account says what was left out or lost."""
+    if to is not None and to not in formats.EXTENSIONS.values():
+        raise UserError(f"`to` must be one of {', '.join(formats.EXTENSIONS.values())}")
+    return convert_file(Path(source), Path(out), format, to, lambda *_: None)
+
+
+def rate(
+    cards: str,
+    board: str = "",
+    *,
+    opponents: int = 1,
+    dead: str = "",
+    variant: VariantName = "holdem",
+) -> Rating:
+    """What a hand is, and its equity against unknown hands."""
+    if variant not in VARIANTS:
+        raise UserError(f"`variant` must be one of {', '.join(VARIANTS)}")
+    return rating(cards, board, opponents, dead, variant)
+
+
+def read_hands(path: PathName, *, format: str | None = None) -> Iterator[Hand]:
+    """The hands of a history or a run folder, one at a time. One that cannot be read raises."""
+    for file in _histories(Path(path)):
+        for entry in formats.read_hands(file, format):
+            if entry.hand is None:
+                place = formats.place_of(file, entry.line, entry.number)
+                raise UserError(f"{place}: {entry.problem}")
+            yield entry.hand
+
+
+class _RaisingVerifier(Verifier):
+    def refuse(self, error: UserError) -> None:
+        raise error
+
+
+def _histories(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    results = load_results(path)
+    folders = [path] if results.hands else []
+    if isinstance(results, ChallengeResults):
+        folders = [path / match.folder for match in results.matches if match.hands]
+    files = [run_folder.history_paths(f, compress=c)[0] for f in folders for c in (False, True)]
+    return [file for file in files if file.exists()]
+
+
+def _optional(path: PathName | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _require_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise UserError("`jobs` must be 1 or more")
