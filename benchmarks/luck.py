@@ -1,7 +1,7 @@
 """How much noise the adjusted score takes out, and that it adds no bias.
 
 python -m benchmarks.luck gain [--hands 200000]
-python -m benchmarks.luck bias [--hands 1000000]
+python -m benchmarks.luck bias [--hands 1000000] [--table NAME]
 """
 
 import argparse
@@ -75,10 +75,11 @@ def _show_gain(hands):
     return means[1] >= 3 and means[2] >= 1.5
 
 
-def _show_bias(hands):
+def _show_bias(hands, titles):
     print("| table | bot | raw | adjusted | gap, in standard errors |\n|---|---|---|---|---|")
     worst = 0
-    for title, (names, settings) in TABLES.items():
+    for title in titles:
+        names, settings = TABLES[title]
         rows = list(zip(names.split(), bias(names, hands, **settings), strict=True))
         for name, (raw, adjusted, error) in rows if len(rows) > 2 else rows[:1]:
             gap = (adjusted - raw) / error
@@ -91,6 +92,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["gain", "bias"])
     parser.add_argument("--hands", type=int)
+    parser.add_argument("--table", choices=TABLES, action="append")
     given = parser.parse_args()
-    show, default = (_show_gain, 200_000) if given.what == "gain" else (_show_bias, 1_000_000)
-    sys.exit(not show(given.hands or default))
+    if given.what == "gain":
+        sys.exit(not _show_gain(given.hands or 200_000))
+    sys.exit(not _show_bias(given.hands or 1_000_000, given.table or TABLES))
