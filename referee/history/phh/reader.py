@@ -116,7 +116,7 @@ def _read_table(text: str, line: int) -> Hand | None:
         if re.search("0[xob][0-9a-fA-F_]{1000}", text):  # Python would refuse to print it.
             raise BadHand("a number is far too long")
     try:
-        values = toml_rs.loads(text, parse_float=Decimal)
+        values = toml_rs.loads(text.removesuffix("\r"), parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:
         reason = error.msg.rpartition("\n")[2]
         if text.count("\n", error.pos) == 0 and not text.endswith("\n"):
