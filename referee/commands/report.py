@@ -41,10 +41,13 @@ def command(path: Path, out: Path | None, hands: tuple[str, ...]) -> None:
     from referee.report import write_report
 
     progress = _Progress()
+    notes: list[str] = []
     try:
-        written = write_report(path, out, hands, watch=progress.add)
+        written = write_report(path, out, hands, watch=progress.add, note=notes.append)
     finally:
         progress.clear()
+    for note in notes:
+        click.echo(printable(note), err=True)
     click.echo(printable(str(written)))
 
 

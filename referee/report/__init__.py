@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from referee.errors import UserError
@@ -28,10 +28,12 @@ def write_report(
     *,
     room: Room = _ROOM,
     watch: Watch = lambda _: None,
+    note: Callable[[str], None] = lambda _: None,
 ) -> Path:
     """Report on a run folder, a history or a folder of histories, and return the file's path.
 
-    The replayer holds `hands`, and as many others as there is `room` for.
+    The replayer holds `hands`, and as many others as there is `room` for. `note` is told what the
+    top of a match's page says was left out or assumed.
     """
     path = Path(path)
     wanted = {str(hand) for hand in hands}
@@ -41,13 +43,15 @@ def write_report(
         if not path.is_dir():
             readable_format(path)
         target = _target(path, out)
-        _save(target, _document(path, room, wanted, watch))
+        _save(target, _document(path, room, wanted, watch, note))
     except OSError as error:
         raise UserError(f"cannot report on {error.filename or path}: {error.strerror}") from None
     return target
 
 
-def _document(path: Path, room: Room, wanted: set[str], watch: Watch) -> str:
+def _document(
+    path: Path, room: Room, wanted: set[str], watch: Watch, note: Callable[[str], None]
+) -> str:
     # The page may be published, so it names the source without the folders above it.
     name = clipped(Path(os.path.abspath(path)).name, 255)
     command = f"referee report {shlex.quote(name)} --hand "
@@ -57,6 +61,9 @@ def _document(path: Path, room: Room, wanted: set[str], watch: Watch) -> str:
             body, bundles = challenge.pages(path, results, room, wanted, command, watch)
             return page.document(name, body, bundles)
         one = match.of_run(path, results, room, wanted, watch)
+        if challenge.awaits_more(path):
+            results.seed = None
+            one.notes.append(challenge.UNFINISHED)
         name = listed([clipped(bot.name) for bot in results.bots])
     elif (path / RUN).exists():
         raise UserError(f"{path} has no results yet. Go on with the run by `referee resume`")
@@ -64,6 +71,8 @@ def _document(path: Path, room: Room, wanted: set[str], watch: Watch) -> str:
         one = match.of_histories(_histories(path), room, wanted, watch)
         command += "FILE/" * path.is_dir()
     match.require_hands(one, wanted, str(path))
+    for text in one.notes:
+        note(text)
     return page.document(name, page.match_html(one, command), {"": page.bundle(one)})
 
 

@@ -98,9 +98,12 @@ def of_challenge(results: ChallengeResults) -> Answer:
     if top.finishes:
         played = counted(top.matches, "freezeout")
         return Answer(
-            headline, f"Its mean place in {played} is {top.finishes.mean_place:g}. {record}"
+            headline, f"Its mean place in {played} is {top.finishes.mean_place:.2f}. {record}"
         )
     rates = of_rates([(clipped(bot.name), bot.adjusted) for bot in ranked], top.hands)
     chips = f"Its bankroll is {signed(top.net, 0)} chips."
+    detail = f"{chips} {rates.detail} {record}"
+    if not results.complete:  # The entrants have not yet met the same opponents.
+        return Answer(headline, detail, "So far")
     badge = "A clear lead" if rates.tone == "clear" else "Could be luck"
-    return Answer(headline, f"{chips} {rates.detail} {record}", badge, rates.tone)
+    return Answer(headline, detail, badge, rates.tone)

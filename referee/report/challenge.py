@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from referee.errors import UserError
 from referee.play import folder as run_folder
-from referee.play.challenge.results import ChallengeResults
+from referee.play.challenge.results import ChallengeResults, load_results
+from referee.play.challenge.schedule import MATCHES
 from referee.play.results import MatchResults
 from referee.report import answer, match, page
 from referee.report.study import Room
@@ -18,6 +19,17 @@ from referee.report.words import counted
 
 FULL_PAGES_UNTIL, PAGES_UNTIL = 3_900_000, 4_600_000
 """In bytes. Matches past the first have only their tables, and past the second only a row."""
+UNFINISHED = (
+    "The challenge is unfinished. Matches to come may use the deals shown here, so keep this file"
+    " from the entrants."
+)
+
+
+def awaits_more(folder: Path) -> bool:
+    """Whether it is a match of an unfinished challenge, whose seed may deal others too."""
+    matches = folder.resolve().parent
+    inside = matches.name == MATCHES and (matches.parent / run_folder.RESULTS).exists()
+    return inside and not load_results(matches.parent).complete
 
 
 def pages(
@@ -79,6 +91,7 @@ def _overview(results: ChallengeResults, bundles: Collection[str]) -> Markup:
         results=results,
         answer=answer.of_challenge(results),
         facts=facts,
+        notes=[] if results.complete else [UNFINISHED, "Only finished matches count."],
         cells={(cell.bot, cell.opponent): cell for cell in results.cross_table},
         meetings=meetings,
         bundles=bundles,

@@ -119,6 +119,7 @@ class _Traces(leather.Shape):  # type: ignore[misc]
             ET.SubElement(drawn, "path", d=f"M{xs[-1]:.1f},{end:.1f}l8,{y - end:.1f}")
             label = ET.SubElement(drawn, "text", x=str(xs[-1] + 10), y=str(y + 4))
             label.text = words.clipped(trace.name, self.letters)
+        group[:] = group[::-1]  # The leader's line lies on top.
         return group
 
 

@@ -111,7 +111,7 @@ def _charts(match: Match, study: Study) -> dict[str, Markup]:
     if match.results and match.results.settings.format == "freezeout":
         big_blind = study.state.big_blind
         stacks = [
-            Curve([start + won * big_blind for won in curve.totals])
+            Curve([start + round(won * big_blind) for won in curve.totals])
             for start, curve in zip(study.first_stacks, study.raw, strict=True)
         ]
         kinds = {"Stacks": stacks, **kinds}
