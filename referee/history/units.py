@@ -33,6 +33,8 @@ class Scale(Struct, frozen=True, cache_hash=True, gc=False):
         return Decimal(1).scaleb(-self.places) if self.places else 1
 
     def chips(self, amount: Amount) -> int:
+        if type(amount) is int and not self.places:
+            return amount
         return int(round(amount * 10**self.places))  # noqa: RUF046
 
     def text(self, chips: int) -> str:
