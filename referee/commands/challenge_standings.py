@@ -45,7 +45,10 @@ def _answer(results: ChallengeResults, ranked: Sequence[EntrantResult]) -> str:
     after = f"after {matches} and {counted(results.hands, 'hand')}"
     if ranked[0].finishes:
         leaders = [bot for bot in ranked if bot.finishes and bot.finishes.rank == 1]
-        return f"{_first(leaders)} by mean place, {after}."
+        text = f"{_first(leaders)} by mean place, {after}."
+        cells = [cell for cell in results.cross_table if cell.bot == ranked[0].name]
+        clear = all(cell.significant and cell.ahead > cell.behind for cell in cells)
+        return text if clear or len(leaders) > 1 else f"{text} The lead may be luck."
     leaders = [bot for bot in ranked if bot.rank == 1]
     survivors = [bot for bot in ranked if bot.runoff_rank == 1]
     if leaders == survivors:

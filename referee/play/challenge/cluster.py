@@ -9,6 +9,7 @@ import contextlib
 import math
 import secrets
 import warnings
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,6 +52,8 @@ def require_fit(plan: Plan) -> None:
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[Any]:
     try:
+        if not address.strip():
+            raise ValueError("the address is empty")
         # Not the default client, which would take over the Dask work of a program that calls us.
         client: Any = distributed.Client(  # type: ignore[no-untyped-call]
             address, timeout=CONNECT_SECONDS, set_as_default=False
@@ -75,6 +78,9 @@ class Cluster:
         self._packed: dict[Path, Any] = {}
         self._packing = trio.Lock()
         self._scratch: set[Path] = set()
+        self._room: dict[str, int] = {}
+        self._busy: Counter[str] = Counter()
+        """Both by a worker's address: its threads, and the jobs sent to it."""
         self._threads = trio.CapacityLimiter(math.inf)
 
     async def play(self, job: Job, tell: Tell) -> Refusal | None:
@@ -87,7 +93,11 @@ class Cluster:
         async with contextlib.nullcontext() if lone else claimed(job.folder):
             so_far = await self._ask(parcels.pack, job.folder, [job.folder / RUN])
         order = remote.Order(self._run, job, wanted, so_far, sorted(self._scratch))
-        answer = await self._ask(self._answer, order)
+        # Left to itself, Dask would queue the job where its parcels are, beside idle workers.
+        idlest = max(self._room, key=lambda at: self._room[at] - self._busy[at], default="")
+        self._busy[idlest] += 1
+        answer = await self._ask(self._answer, order, idlest)
+        self._busy[idlest] -= 1
         if isinstance(answer, str):
             raise UserError(f"a worker cannot play. {answer}")
         await trio.to_thread.run_sync(parcels.unpack_match, answer.folder, job.folder)
@@ -95,9 +105,10 @@ class Cluster:
 
     async def survey(self) -> int:
         """Keep as many jobs out as the workers have threads. Returns that number."""
-        workers = (await self._ask(self._workers)).values()
-        self._scratch |= {Path(worker["local_directory"]) for worker in workers}
-        threads: int = sum([worker["nthreads"] for worker in workers])
+        workers = await self._ask(self._workers)
+        self._scratch |= {Path(worker["local_directory"]) for worker in workers.values()}
+        self._room = {address: worker["nthreads"] for address, worker in workers.items()}
+        threads = sum(self._room.values())
         self.places.total_tokens = max(min(threads, self._jobs or threads), 1)
         return threads
 
@@ -113,10 +124,11 @@ class Cluster:
         packed = remote.Sealed(parcels.pack(parcel.folder, parcel.left_out))
         return self._client.submit(remote.keep, packed, pure=False)
 
-    def _answer(self, order: remote.Order) -> remote.Answer | str:
+    def _answer(self, order: remote.Order, worker: str) -> remote.Answer | str:
         packed = [self._packed[parcel.folder] for parcel in order.parcels]
+        wish = {"workers": [worker], "allow_other_workers": True} if worker else {}
         task = self._client.submit(
-            remote.play, __version__, remote.Sealed(order), *packed, pure=False
+            remote.play, __version__, remote.Sealed(order), *packed, pure=False, **wish
         )
         sealed: remote.Sealed[remote.Answer | str] = task.result()
         return sealed.open()
@@ -152,13 +164,13 @@ async def open_cluster(
             if before and not threads:
                 note("The cluster has no worker left. Waiting for one.")
 
-    if not await cluster.survey():
+    if not (threads := await cluster.survey()):
         note("The cluster has no worker yet. Waiting for one.")
     # Dask would advise scattering a large parcel, but scattered data is lost with its worker.
     warnings.filterwarnings("ignore", "Sending large graph")
     try:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(keep_surveying, await cluster.survey())
+            nursery.start_soon(keep_surveying, threads)
             yield cluster
             nursery.cancel_scope.cancel()
     finally:

@@ -42,8 +42,7 @@ class Fixture(Struct, frozen=True):
 
 def can_remember(plan: Plan, bot: Program) -> bool:
     """Whether anything that one of its processes learns can reach another."""
-    granted = bot.write or bot.network or bot.wrapper or not plan.isolation
-    return bool(granted) and not bot.builtin
+    return (bot.reaches_out or not plan.isolation) and not bot.builtin
 
 
 def require_playable(plan: Plan) -> None:
