@@ -52,14 +52,22 @@ class Outcome(Struct, frozen=True, cache_hash=True, array_like=True, gc=False):
 
 
 def uncalled_bet(state: State) -> tuple[int, int] | None:
-    second, first = sorted(state.bets)[-2:]
-    return (state.bets.index(first), first - second) if first > second else None
+    """It includes what nobody could match of an ante that all pay alike."""
+    bets, antes = state.bets, state.setup.antes
+    if state.street == 0 and antes[0] and state.setup.ante_trimming and len(set(antes)) == 1:
+        bets = _paid(state)
+    second, first = sorted(bets)[-2:]
+    return (bets.index(first), first - second) if first > second else None
+
+
+def _paid(state: State) -> list[int]:
+    return [start - left for start, left in zip(state.setup.stacks, state.stacks, strict=True)]
 
 
 def build_pots(state: State) -> list[Pot]:
     """The main pot, then the side pots. Only a live player's all-in starts a new one."""
     live = state.live
-    paid = [start - left for start, left in zip(state.setup.stacks, state.stacks, strict=True)]
+    paid = _paid(state)
     if uncalled := uncalled_bet(state):
         paid[uncalled[0]] -= uncalled[1]
     total = sum(paid)
