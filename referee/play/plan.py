@@ -23,7 +23,7 @@ class Stop(Struct, frozen=True):
     """End a heads-up cash match once the answer is known. `Plan.hands` is the cap."""
 
     confidence: float = 0.95
-    margin: float = 1.0
+    margin: float = 5.0
     """In big blinds per 100 hands: bots shown to be closer than this are called even."""
 
 

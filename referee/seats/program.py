@@ -26,5 +26,10 @@ class Program(Struct, frozen=True, kw_only=True):
     write: tuple[Path, ...] = ()
     wrapper: tuple[str, ...] = ()
 
+    @property
+    def reaches_out(self) -> bool:
+        """Whether it has been granted a way to pass what it sees to another of its processes."""
+        return bool(self.write or self.network or self.wrapper)
+
     broken: str | None = None
     """Why an entrant's bot.yaml cannot be used. A challenge forfeits it, and runs nothing of it."""

@@ -220,3 +220,17 @@ def test_a_bad_bot_argument(tmp_path, monkeypatch, argument, said):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UserError, match=said):
         bot_argument(argument)
+
+
+def test_a_wrapper_is_the_organisers_file_not_the_entrants(tmp_path):
+    (tmp_path / "alice").mkdir()
+    alice = {"run": "./bot", "dir": "alice", "wrapper": "./jail --strict"}
+    plan = plan_from({"bots": [alice, "builtin:caller"]}, tmp_path)
+    assert plan.bots[0].wrapper == (str(tmp_path / "jail"), "--strict")
+
+
+@pytest.mark.parametrize("grant", [{"network": True}, {"write": "notes"}, {"wrapper": "nice"}])
+def test_a_bot_that_could_remember_plays_duplicate_only_when_asked(tmp_path, grant):
+    keys = {"bots": [{"run": "./bot"} | grant, "builtin:caller"]}
+    assert not plan_from(keys, tmp_path).duplicate
+    assert plan_from(keys | {"duplicate": True}, tmp_path).duplicate

@@ -43,6 +43,9 @@ def make_plan(node: Node, base: Path, hidden: tuple[Path, ...]) -> Plan:
         raise node.at("duplicate").error(f"cannot be true in {in_order}")
     if in_order and keys.tables not in ("auto", 1):
         raise node.at("tables").error(f"must be 1 in {in_order}")
+    # A challenge decides for each of its matches.
+    could_remember = not keys.schedule and any(bot.reaches_out for bot in bots)
+    duplicate = not (in_order or could_remember) if keys.duplicate is None else keys.duplicate
 
     return Plan(
         bots=bots,
@@ -50,7 +53,7 @@ def make_plan(node: Node, base: Path, hidden: tuple[Path, ...]) -> Plan:
         game=game,
         format=keys.format,
         hands=keys.hands or DEFAULT_HANDS,
-        duplicate=not in_order and keys.duplicate is not False,
+        duplicate=duplicate,
         tables=1 if in_order else None if keys.tables == "auto" else keys.tables,
         clock=_clock(keys.clock or spec.ClockKeys(), node.at("clock")),
         isolation=keys.isolation,
