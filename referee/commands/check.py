@@ -14,6 +14,7 @@ import click
     metavar="FILE",
     help="Keep to this match's game, clocks and grants.",
 )
+@click.option("--variant", metavar="NAME", help="Check it at this game, not at hold'em.")
 @click.option(
     "--only",
     metavar="NAME",
@@ -33,6 +34,7 @@ import click
 def command(
     bots: tuple[str, ...],
     match: Path | None,
+    variant: str | None,
     only: tuple[str, ...],
     as_json: bool,
     junit: Path | None,
@@ -44,15 +46,14 @@ def command(
     builtin:NAME, or a folder of such folders. The exit status is 1 if a check fails.
     """
     from referee.conformance import output
-    from referee.conformance.checker import Settings, check_bots
+    from referee.conformance.checker import Settings, check_bots, plan_for
     from referee.conformance.entries import programs_in
     from referee.conformance.results import Report
     from referee.errors import UserError
-    from referee.play.matchfile import load_match
     from referee.play.run import run_async
 
     programs = [program for bot in bots for program in programs_in(bot)]
-    settings = Settings(load_match(match) if match else None, not no_isolation, only)
+    settings = Settings(plan_for(match, variant), not no_isolation, only)
 
     def show(report: Report) -> None:
         if not as_json:

@@ -25,6 +25,7 @@ from referee.conformance.session import Lost, Session, Subject
 from referee.conformance.spots import HEADS_UP, oddities
 from referee.conformance.trials import Skip, Trial, trials
 from referee.errors import UserError
+from referee.play.matchfile import load_match, plan_from
 from referee.play.openings import starting_stacks
 from referee.play.plan import Plan
 from referee.rules.betting import State
@@ -40,6 +41,7 @@ from referee.wire.messages import PROTOCOL, ClockSettings, Hello
 CLOCK = TimeControl(bank=3.0, startup=20.0)
 """A match's allowance for each decision, but less patience with a bot that hangs."""
 
+_VARIANT_SEATS = 4
 _GROUPS = (
     *("start", "hello", "process", "input", "output", "message", "reply", "action", "raise"),
     *("tables", "spot", "hands", "clock", "exit"),
@@ -55,6 +57,15 @@ class Settings(Struct, frozen=True):
     isolation: bool = True
     only: tuple[str, ...] = ()
     """Trials or groups of them to run, besides the greeting. Empty for all."""
+
+
+def plan_for(match: Path | None, variant: str | None) -> Plan | None:
+    if match is not None:
+        return load_match(match, game={"variant": variant})
+    if variant is None:
+        return None
+    keys = {"game": {"variant": variant}, "bots": ["builtin:caller"] * _VARIANT_SEATS}
+    return replace(plan_from(keys, Path()), clock=CLOCK)
 
 
 async def check_bots(

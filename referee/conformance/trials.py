@@ -300,7 +300,7 @@ async def _visit(session: Session, spot: Spot, survey: Survey) -> str:
         if visits == _VISITS or (visits and perf_counter() - began > _SPOT_SECONDS):
             break
     if not visits:
-        raise Skip("its own play never led there" if dealt else "it does not come up in this game")
+        raise Skip("its own play never led there" if dealt else "not in the game that is checked")
     return _count_of_hands(visits)
 
 

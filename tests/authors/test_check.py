@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -144,7 +145,7 @@ def test_a_match_keeps_the_check_to_its_game(tmp_path):
     assert "raise.maximum" in failures(check(bot, only=("spot.pot-limit",)))
     report = check(bot, plan=plan(), only=("spot.pot-limit", "hands"))
     assert report.passed
-    assert result_of(report, "spot.pot-limit").note == "it does not come up in this game"
+    assert result_of(report, "spot.pot-limit").note == "not in the game that is checked"
 
 
 @pytest.mark.parametrize(
@@ -190,3 +191,10 @@ def test_bad_usage_is_told_apart_from_a_failed_check(arguments, told):
     result = referee("check", *arguments)
     assert result.exit_code == 2
     assert told in result.stderr
+
+
+def test_another_variant_needs_no_match_file():
+    command = [sys.executable, "-m", "referee", "check", "builtin:caller", "--json"]
+    options = ["--variant", "stud", "--only", "spot.bring-in"]
+    [report] = json.loads(subprocess.check_output(command + options))["bots"]
+    assert {c["name"]: c["status"] for c in report["checks"]}["spot.bring-in"] == "passed"
