@@ -6,6 +6,7 @@ the job to another, which starts from the folder as it was sent.
 
 import concurrent.futures
 import contextlib
+import logging
 import math
 import secrets
 import warnings
@@ -66,7 +67,9 @@ def connected(address: str) -> Iterator[Any]:
     try:
         yield client
     finally:
-        client.close()
+        # If the scheduler has gone, Dask logs a traceback on giving up its tries to reconnect.
+        with distributed.utils.silence_logging_cmgr(logging.CRITICAL):
+            client.close()
 
 
 class Cluster:
