@@ -127,9 +127,7 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="multiplies each case's hands")
     parser.add_argument("--rounds", type=int, default=3, help="the medians are shown")
     options = parser.parse_args()
-    print(
-        f"{'case':26}{'hands':>10}{'referee':>10}{'peer':>9}{'ratio':>7}{'target':>7}{'MB':>5}  ratios"
-    )
+    print(f"{'case':26}{'hands':>10}{'referee':>10}{'peer':>9}  ratio target   MB  ratios")
     for name in options.cases:
         case = CASES[name]
         hands = int(case.hands * options.scale)
@@ -139,7 +137,7 @@ def main():
                 if options.dealer:
                     # Its rate does not depend on the length of the match.
                     peer = dealer_rate(
-                        case, min(hands, 100_000 // case.seats), folder, options.dealer
+                        case, min(hands, 200_000 // case.seats**2), folder, options.dealer
                     )
                 else:
                     peer = DEALER_TO_TRIO * trio_rate(folder)

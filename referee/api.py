@@ -10,30 +10,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import msgspec
-from msgspec import Struct
-
-from referee.commands import duel as duel_command
-from referee.commands import table_options
-from referee.commands.convert import convert_file
-from referee.commands.rate import Rating, rating
-from referee.commands.verify import Verifier
 from referee.conformance.checker import Settings, check_bots
 from referee.conformance.entries import programs_in
 from referee.conformance.results import Report
 from referee.errors import UserError
 from referee.history import formats
-from referee.history.converting import Account
+from referee.history.converting import Account, convert_file
 from referee.history.record import Hand
-from referee.history.verifying import Failure
 from referee.play import folder as run_folder
 from referee.play import run as runs
 from referee.play.challenge import results as challenge_results
 from referee.play.challenge.results import ChallengeResults, Results
 from referee.play.matchfile import load_match, plan_from
+from referee.play.matchfile.options import DUEL_HANDS, plan_from_options
 from referee.play.results import MatchResults
 from referee.report import write_report
+from referee.rules.rating import Rating, rating
 from referee.rules.variants import VARIANTS, VariantName
+from referee.verification import Verification, Verifier
 
 __all__ = [
     "ChallengeResults",
@@ -60,24 +54,6 @@ R = TypeVar("R", bound=Results, covariant=True)
 class Run(Generic[R]):
     folder: Path
     results: R
-
-
-class FailedHand(Failure):
-    file: str
-
-
-class Verification(Struct):
-    """As `referee verify --json`."""
-
-    hands: int
-    ok: int
-    failed: int
-    unfinished: int
-    undecided: int
-    unsupported: int
-    unsupported_variants: dict[str, int]
-    deals_checked: bool
-    failures: list[FailedHand]
 
 
 def run(
@@ -108,9 +84,9 @@ def duel(
     first: PathName,
     second: PathName,
     *,
-    margin: float = float(duel_command.MARGIN),
+    margin: float | None = None,
     confidence: float | None = None,
-    hands: int = int(duel_command.HANDS),
+    hands: int = DUEL_HANDS,
     match: PathName | None = None,
     out: PathName | None = None,
     jobs: int | None = None,
@@ -125,7 +101,7 @@ def duel(
         if section in options:
             raise UserError(f"give the keys of `{section}` one by one, as the command takes them")
     stop = {"margin": margin, "confidence": confidence}
-    plan = table_options.plan(
+    plan = plan_from_options(
         [os.fspath(first), os.fspath(second)],
         options | {"hands": hands, "stop": stop, "match": _optional(match)},
     )
@@ -175,10 +151,10 @@ def verify(*paths: PathName, format: str | None = None, jobs: int = 1) -> Verifi
     More than one job uses `multiprocessing`, and so may need a `__main__` guard.
     """
     _require_jobs(jobs)
-    verifier = _RaisingVerifier(as_json=True, jobs=jobs)
+    verifier = Verifier(jobs, lambda _: None, _raise)
     for path in paths:
-        verifier.path(Path(path), format)
-    return msgspec.convert(verifier.result(), Verification)
+        verifier.add(Path(path), format)
+    return verifier.result()
 
 
 def convert(
@@ -214,9 +190,8 @@ def read_hands(path: PathName, *, format: str | None = None) -> Iterator[Hand]:
             yield entry.hand
 
 
-class _RaisingVerifier(Verifier):
-    def refuse(self, error: UserError) -> None:
-        raise error
+def _raise(error: UserError) -> None:
+    raise error
 
 
 def _histories(path: Path) -> list[Path]:

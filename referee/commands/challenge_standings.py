@@ -7,13 +7,12 @@ from pathlib import Path
 import click
 
 from referee.commands import layout
-from referee.commands.layout import counted
-from referee.commands.standings import typed
+from referee.commands.layout import typed
 from referee.play.challenge.results import ChallengeResults, EntrantResult, Pairing
 from referee.play.challenge.schedule import MATCHES
 from referee.play.challenge.sheets import CROSS_TABLE, STANDINGS
 from referee.play.folder import RESULTS
-from referee.text import printable
+from referee.text import counted, printable
 
 _CELL, _SHORTEST_LABEL, _LONGEST_LABEL = 6, 8, 24
 _LINES_OF_A_REPORT = 6

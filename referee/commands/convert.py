@@ -2,26 +2,19 @@
 
 import itertools
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from referee.errors import UserError
+from referee.history.converting import convert_file
 from referee.history.formats import (
     EXTENSIONS,
     READABLE,
     format_of,
     place_of,
-    read_hands,
-    readable_format,
 )
 from referee.history.record import Entry
-from referee.text import printable
-
-if TYPE_CHECKING:
-    from referee.history.converting import Account
+from referee.text import counted, printable
 
 _NAMED_AT_MOST = 20
 
@@ -53,49 +46,14 @@ def command(source: Path, out: Path, given: str | None, to: str | None) -> None:
     for what, count in account.lost.most_common(_NAMED_AT_MOST):
         by_count.setdefault(count, []).append(what)
     for count, lost in by_count.items():
-        _say(f"Not held by {target}, from {_hands(count)}: {', '.join(lost)}")
+        _say(f"Not held by {target}, from {counted(count, 'hand')}: {', '.join(lost)}")
     if len(account.lost) > _NAMED_AT_MOST:
         _say(f"Nor are {len(account.lost) - _NAMED_AT_MOST:,} rarer fields.")
     rest = f"; left out {account.left_out:,}" if account.left_out else ""
-    _say(f"Wrote {_hands(account.written)} to {'stdout' if str(out) == '-' else out}{rest}.")
+    _say(
+        f"Wrote {counted(account.written, 'hand')} to {'stdout' if str(out) == '-' else out}{rest}."
+    )
     sys.exit(1 if account.left_out else 0)
-
-
-def convert_file(
-    source: Path,
-    out: Path,
-    given: str | None,
-    to: str | None,
-    left_out: Callable[[Entry, str], None],
-) -> "Account":
-    from referee.history.converting import Account, converted, replacing
-
-    given, target = readable_format(source, given), to or format_of(out)
-    if target is None:
-        raise UserError(f"give --to, or end {out} in one of {', '.join(EXTENSIONS)}")
-    existed = str(out) != "-" and out.is_file()
-    if existed and out.samefile(source):
-        raise UserError(f"{out} is the input; choose another name for the output")
-    account = Account()
-
-    try:
-        with replacing(out) as file:
-            for text in converted(read_hands(source, given), target, account, left_out):
-                file.write(text.encode())
-            if account.left_out and existed:
-                raise UserError(
-                    f"{_hands(account.left_out)} would be left out, so {out} is kept as it was;"
-                    f" to get the other {account.written:,}, remove it or choose another name"
-                )
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UserError(f"cannot write {out}: {error.strerror}") from None
-    return account
-
-
-def _hands(count: int) -> str:
-    return f"{count:,} hand{'s' * (count != 1)}"
 
 
 def _say(text: str) -> None:

@@ -3,17 +3,16 @@ from pathlib import Path
 import click
 
 from referee.commands import running, table_options
-
-MARGIN, HANDS = "5", "100000"
+from referee.play.matchfile.options import DUEL_HANDS, plan_from_options
 
 
 @click.command("duel")
 @click.argument("bots", nargs=2, metavar="BOT BOT")
-@click.option(
-    "--margin", default=MARGIN, metavar="BB", help="Call them even within this many bb/100 [5]."
-)
+@click.option("--margin", metavar="BB", help="Call them even within this many bb/100 [5].")
 @click.option("--confidence", metavar="P", help="How sure the answer must be [95%].")
-@click.option("--hands", default=HANDS, metavar="N", help="The most hands to play [100000].")
+@click.option(
+    "--hands", default=str(DUEL_HANDS), metavar="N", help="The most hands to play [100000]."
+)
 @table_options.add
 @running.out
 @running.seed
@@ -23,7 +22,7 @@ MARGIN, HANDS = "5", "100000"
 @running.as_json
 def command(
     bots: tuple[str, str],
-    margin: str,
+    margin: str | None,
     confidence: str | None,
     out: Path | None,
     jobs: int | None,
@@ -38,7 +37,5 @@ def command(
     referee duel "python3 new/bot.py" "python3 old/bot.py"
     referee duel my-bot builtin:rater --betting fixed-limit
     """
-    plan = table_options.plan(
-        bots, options | {"stop": {"margin": margin, "confidence": confidence}}
-    )
+    plan = plan_from_options(bots, options | {"stop": {"margin": margin, "confidence": confidence}})
     running.start(plan, out, jobs, as_json)

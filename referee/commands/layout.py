@@ -1,9 +1,12 @@
 """Figures and tables as plain text. No cell is cut or wrapped, and none is read as markup."""
 
+import os
+import shlex
 import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 from referee.play.scores import Estimate
 from referee.text import printable
@@ -62,10 +65,6 @@ def rates(adjusted: Estimate, raw: Estimate) -> list[str]:
     return [text for e in (adjusted, raw) for text in (rate(e.bb_per_100), interval(e.ci95))]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 9.95:
         return f"{seconds:.1f} s"
@@ -79,3 +78,9 @@ def wait(ms: float) -> str:
     if ms >= 999.5:
         return duration(ms / 1000)
     return f"{ms:.{0 if ms >= 10 else 1 if ms >= 1 else 3}f} ms"
+
+
+def typed(path: Path) -> str:
+    """The shorter way to type it as an argument."""
+    text = min(os.path.relpath(path), str(path), key=len)
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)

@@ -16,7 +16,7 @@ import click
 from referee.commands import layout, standings
 from referee.play.challenge.results import ChallengeResults, Results
 from referee.play.results import MatchResults
-from referee.text import printable
+from referee.text import counted, printable
 
 _FIRST_FRAME, _FRAME_EVERY = 0.5, 0.25
 _FIRST_LINE, _LONGEST_SILENCE = 5.0, 60.0
@@ -86,7 +86,7 @@ def _match_scene(results: MatchResults) -> _Scene:
     rate, ends = leader.adjusted.bb_per_100, leader.adjusted.ci95
     if verdict := results.verdict:
         leader = results.bots[verdict.bb_per_100 < 0]
-        rate, ends = standings.leaders_edge(verdict)
+        rate, ends = verdict.leaders_edge
         edge = f"{leader.name}'s edge: {layout.interval(ends)}"
         table += ["", f"{edge} (stops above 0, or within ±{verdict.margin:,g})"]
     freezeout = settings.format == "freezeout"
@@ -112,7 +112,7 @@ def _challenge_scene(results: ChallengeResults) -> _Scene:
         cells = [f"{bot.matches:,}", layout.chips(bot.net), *figures, faults]
         rows.append([bot.name, *(cells if bot.matches else ["0", *[""] * (len(cells) - 1)])])
     if forfeits := len(results.bots) - len(bots):
-        brief += f", {layout.counted(forfeits, 'forfeit')}"
+        brief += f", {counted(forfeits, 'forfeit')}"
     table = [brief, "", *layout.table(rows)]
     if bots and bots[0].matches:
         brief += f"; {bots[0].name} leads"

@@ -4,6 +4,7 @@ import click
 
 from referee.commands import running, table_options
 from referee.play.matchfile.bots import HUMAN
+from referee.play.matchfile.options import plan_from_options
 from referee.seats.program import Program
 
 
@@ -32,5 +33,5 @@ def command(
     A BOT is a command line in quotes, a folder with a bot.yaml, or builtin:NAME.
     """
     players = [Program(name=name, builtin=HUMAN), *(bots or ["builtin:rater"])]
-    plan = table_options.plan(players, options | {"format": "freezeout" if freezeout else None})
+    plan = plan_from_options(players, options | {"format": "freezeout" if freezeout else None})
     running.start(plan, out, None, as_json)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from referee.commands.layout import counted, wait
+from referee.commands.layout import wait
 from referee.errors import UserError
 from referee.play.matchfile import bot_argument
 from referee.play.matchfile.bots import HUMAN
@@ -14,7 +14,7 @@ from referee.play.plan import Plan
 from referee.play.recorded import RecordedHand, match_in, recorded_hand
 from referee.play.rehearsal import Answer, rehearse, stand_in
 from referee.rules.setup import Step
-from referee.text import printable
+from referee.text import counted, printable
 from referee.wire.advice import quote
 
 _LINES_SHOWN = 10

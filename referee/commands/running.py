@@ -1,8 +1,6 @@
 """What the commands that play have in common: their options, and showing a run."""
 
 import gc
-import os
-import shlex
 import signal
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +10,7 @@ import click
 import msgspec
 
 from referee.cards.seed import commitment
+from referee.commands.layout import typed
 from referee.play import run as runs
 from referee.play.challenge.results import Results, load_results
 from referee.play.challenge.schedule import can_remember
@@ -47,7 +46,7 @@ def start(
     plan: Plan, out: Path | None, jobs: int | None, as_json: bool, *, cluster: str | None = None
 ) -> None:
     folder = runs.prepare(plan, out, cluster=cluster)
-    note(f"Run folder: {shown(folder)}")
+    note(f"Run folder: {typed(folder)}")
     note(f"Seed's SHA-256: {commitment(plan.seed)}")
     if plan.schedule:
         _note_who_remembers(plan)
@@ -88,13 +87,13 @@ def go_on(
         so_far = load_results(folder) if (folder / RESULTS).exists() else None
         if so_far:
             _print(so_far, folder, as_json)
-        note(f"Stopped. To go on: referee resume {shown(folder)}")
+        note(f"Stopped. To go on: referee resume {typed(folder)}")
         if isinstance(so_far, MatchResults) and standings.in_person(so_far):
-            note(report.after_run(so_far, folder, shown(folder)))
+            note(report.after_run(so_far, folder, typed(folder)))
             return  # Leaving is how a person's match usually ends.
         raise
     _print(results, folder, as_json)
-    note(report.after_run(results, folder, shown(folder)))
+    note(report.after_run(results, folder, typed(folder)))
 
 
 def _print(results: Results, folder: Path, as_json: bool) -> None:
@@ -110,8 +109,3 @@ def _print(results: Results, folder: Path, as_json: bool) -> None:
 
 def note(text: str) -> None:
     click.echo(printable(text), err=True)
-
-
-def shown(path: Path) -> str:
-    """The shorter way to type it."""
-    return shlex.quote(min(os.path.relpath(path), str(path), key=len))

@@ -1,6 +1,5 @@
 """A lone match's results, for people: the answer, the figures, the faults and the files."""
 
-import os
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,11 +7,11 @@ from pathlib import Path
 import click
 
 from referee.commands import layout
-from referee.commands.layout import counted, rate
+from referee.commands.layout import rate, typed
 from referee.play.folder import FAULTS, LOGS, RESULTS, history_paths
 from referee.play.results import BotResult, MatchResults
 from referee.play.scores import Verdict
-from referee.text import printable
+from referee.text import counted, printable
 
 
 def show(results: MatchResults, folder: Path) -> None:
@@ -27,12 +26,6 @@ def show(results: MatchResults, folder: Path) -> None:
 
 def ranked(results: MatchResults) -> list[BotResult]:
     return sorted(results.bots, key=lambda bot: (bot.place or 0, -bot.adjusted.bb_per_100))
-
-
-def leaders_edge(verdict: Verdict) -> tuple[float, tuple[float, float] | None]:
-    """The verdict's rate and interval, from the side of the bot that is ahead."""
-    edge, ends = verdict.bb_per_100, verdict.interval
-    return (edge, ends) if edge >= 0 else (-edge, ends and (-ends[1], -ends[0]))
 
 
 def in_person(results: MatchResults) -> bool:
@@ -65,7 +58,7 @@ def _duel_answer(results: MatchResults, verdict: Verdict, hands: str) -> str:
     first, second = (bot.name for bot in results.bots)
     if verdict.bb_per_100 < 0:
         first, second = second, first
-    edge, ends = leaders_edge(verdict)
+    edge, ends = verdict.leaders_edge
     if ends is None:
         return f"No winner after {hands}: that is too few to tell {first} and {second} apart"
     sure = f"{layout.interval(ends)} at {100 * verdict.confidence:.10g}% confidence"
@@ -99,9 +92,7 @@ def _cash_answer(results: MatchResults, hands: str) -> str:
     lead += ", luck taken out,"
     if top.ci95 is None or next_best.ci95 is None:
         return f"{lead} but {hands} {'is' if results.hands == 1 else 'are'} too few to judge by"
-    rivals = [
-        bot.name for bot in (second, *others) if (bot.adjusted.ci95 or top.ci95)[1] >= top.ci95[0]
-    ]
+    rivals = [bot.name for bot in (second, *others) if not top.clearly_above(bot.adjusted)]
     if not rivals:
         return f"{lead} and after {hands} the lead is clear"
     return f"{lead} but {hands} cannot tell it from {_listed(rivals)}"
@@ -161,12 +152,6 @@ def _whereabouts(results: MatchResults, folder: Path) -> Iterator[str]:
         names.append(FAULTS)
     yield f"Files:   {typed(folder)}"
     yield f"         {'  '.join(names)}"
-
-
-def typed(path: Path) -> str:
-    """The shorter way to type it as an argument."""
-    text = min(os.path.relpath(path), str(path), key=len)
-    return shlex.quote(f"./{text}" if text.startswith("-") else text)
 
 
 def _listed(names: Sequence[str]) -> str:

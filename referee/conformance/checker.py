@@ -4,7 +4,6 @@ No failure stops the rest: a lost process is replaced. Trials are skipped only f
 cannot start, or that has hung for so long that more waiting would teach little.
 """
 
-import os
 import shlex
 import tempfile
 from collections.abc import Callable, Sequence
@@ -25,6 +24,7 @@ from referee.conformance.session import Lost, Session, Subject
 from referee.conformance.spots import HEADS_UP, oddities
 from referee.conformance.trials import Skip, Trial, trials
 from referee.errors import UserError
+from referee.machine import usable_cores
 from referee.play.matchfile import load_match, plan_from
 from referee.play.openings import starting_stacks
 from referee.play.plan import Plan
@@ -81,7 +81,7 @@ async def check_bots(
     folders = tuple(bot.dir for bot in (*entries, *(plan.bots if plan else ())) if bot.dir)
     surroundings = launch.Surroundings(isolation, plan.hidden if plan else (), folders)
     reports: dict[int, Report] = {}
-    cores = trio.Semaphore(os.cpu_count() or 1)
+    cores = trio.Semaphore(len(usable_cores()))
 
     async def check(place: int, log: Path) -> None:
         async with cores:

@@ -17,6 +17,7 @@ from referee.errors import UserError
 from referee.history import pokerstars
 from referee.history.acpc.writer import NOT_IN_NAMES, Log
 from referee.history.fields import INFINITY
+from referee.history.formats import EXTENSIONS, format_of, read_hands, readable_format
 from referee.history.phh import writer as phh
 from referee.history.pokerhand_json import writer as pokerhand_json
 from referee.history.record import BadHand, Entry, Hand, Unsupported
@@ -25,6 +26,7 @@ from referee.history.source import is_gzipped
 from referee.history.times import moment
 from referee.history.xml import writer as xml
 from referee.history.xml.names import PLACES
+from referee.text import counted
 
 _DATE = ("year", "month", "day", "time")
 _ZONE = ("time_zone", "time_zone_abbreviation")
@@ -46,6 +48,38 @@ class Account(Struct):
     left_out: int = 0
     lost: Counter[str] = field(default_factory=Counter)
     """What the format cannot hold, with the number of written hands that had it."""
+
+
+def convert_file(
+    source: Path,
+    out: Path,
+    given: str | None,
+    to: str | None,
+    left_out: Callable[[Entry, str], None],
+) -> Account:
+    given, target = readable_format(source, given), to or format_of(out)
+    if target is None:
+        raise UserError(f"give --to, or end {out} in one of {', '.join(EXTENSIONS)}")
+    existed = str(out) != "-" and out.is_file()
+    if existed and out.samefile(source):
+        raise UserError(f"{out} is the input; choose another name for the output")
+    account = Account()
+
+    try:
+        with replacing(out) as file:
+            for text in converted(read_hands(source, given), target, account, left_out):
+                file.write(text.encode())
+            if account.left_out and existed:
+                raise UserError(
+                    f"{counted(account.left_out, 'hand')} would be left out, so {out} is kept as"
+                    f" it was; to get the other {account.written:,}, remove it or choose another"
+                    " name"
+                )
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"cannot write {out}: {error.strerror}") from None
+    return account
 
 
 def converted(

@@ -69,6 +69,8 @@ def locked(folder: Path) -> Iterator[None]:
             raise UserError(f"another run is writing to {folder}") from None
         yield
     finally:
+        # A child that another thread is just starting holds a copy of the descriptor.
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)
 
 

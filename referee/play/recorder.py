@@ -161,7 +161,7 @@ class Recorder(contextlib.ExitStack):
             seed_sha256=commitment(plan.seed),
             settings=Settings.of(plan),
             bots=bots,
-            verdict=self._scorer.verdict(),
+            verdict=self._scorer.verdict(finished=self.complete),
         )
 
     def _record(self, deals: range) -> None:

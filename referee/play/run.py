@@ -10,6 +10,7 @@ import trio
 from msgspec.structs import replace
 
 from referee.errors import UserError, sole_error
+from referee.machine import usable_cores
 from referee.play import folder as run_folder
 from referee.play.challenge import schedule
 from referee.play.challenge.director import ChallengeProgress, Director
@@ -23,7 +24,6 @@ from referee.play.plan import Plan
 from referee.play.room import BotCannotStart
 from referee.seats import launch
 from referee.seats.connection import CannotStart
-from referee.seats.cores import usable_cores
 from referee.seats.launch import Surroundings
 
 T = TypeVar("T")

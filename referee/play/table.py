@@ -129,7 +129,7 @@ class Table:
                 hand.spot = spot = hand.spot.next.get(choice) or self._branch(
                     seat, hands, index, choice
                 )
-                index += 1
+                index += 1  # noqa: SIM113 (quicker than `enumerate` for a batch of one)
                 if spot.seat >= 0:
                     waiting[spot.seat].append(hand)
                 else:

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from referee.play.challenge.results import ChallengeResults
 from referee.play.scores import Estimate, Verdict
-from referee.report.words import clipped, counted, interval, listed, signed
+from referee.report.words import clipped, interval, listed, signed
+from referee.text import counted
 
 _RATE = "big blinds per 100 hands"
 
@@ -43,7 +44,7 @@ def of_rates(ranked: Sequence[Rated], hands: int, *, luck_out: bool = True) -> A
         return Answer(
             headline, f"{detail} So few hands cannot tell skill from luck.", "Too few hands"
         )
-    rivals = [name for name, rate in ranked[1:] if (rate.ci95 or top.ci95)[1] >= top.ci95[0]]
+    rivals = [name for name, rate in ranked[1:] if not top.clearly_above(rate)]
     detail += f" After {after}, {leader}'s 95% interval is {interval(top.ci95)}"
     if not rivals:
         whose = "everyone else" if others else second
@@ -54,9 +55,9 @@ def of_rates(ranked: Sequence[Rated], hands: int, *, luck_out: bool = True) -> A
 
 
 def of_verdict(verdict: Verdict, first: str, second: str) -> Answer:
-    edge, ends = verdict.bb_per_100, verdict.interval
-    if edge < 0:
-        first, second, edge, ends = second, first, -edge, ends and (-ends[1], -ends[0])
+    edge, ends = verdict.leaders_edge
+    if verdict.bb_per_100 < 0:
+        first, second = second, first
     lead = f"{first} leads by {edge:,.1f} {_RATE} with the luck of the cards taken out."
     after = counted(verdict.hands, "hand")
     if ends is None:

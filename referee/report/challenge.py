@@ -15,7 +15,7 @@ from referee.play.results import MatchResults
 from referee.report import answer, match, page
 from referee.report.study import Room
 from referee.report.survey import Watch
-from referee.report.words import counted
+from referee.text import counted
 
 FULL_PAGES_UNTIL, PAGES_UNTIL = 3_900_000, 4_600_000
 """In bytes. Matches past the first have only their tables, and past the second only a row."""

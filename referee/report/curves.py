@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from referee.play.scores import Chips
 from referee.play.scores.columns import Flags
-from referee.play.scores.intervals import FEWEST_DEALS, reach
+from referee.play.scores.intervals import reach_of_sums
 
 
 class Curve(Struct):
@@ -49,10 +49,7 @@ class Curves:
         curve = Curve([])
         for deals, total, squares, cubes in self._sums[:, +adjusted, player].cumsum(0).tolist():
             curve.totals.append(total)
-            if deals >= FEWEST_DEALS:
-                mean = total / deals
-                cubes += -3 * mean * squares + 2 * mean**2 * total
-                below, above = reach(squares - mean * total, cubes, stack)
-                curve.lows.append(total - below)
-                curve.highs.append(total + above)
+            if sides := reach_of_sums(deals, total, squares, cubes, stack):
+                curve.lows.append(total - sides[0])
+                curve.highs.append(total + sides[1])
         return curve

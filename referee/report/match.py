@@ -19,7 +19,8 @@ from referee.report.answer import Answer
 from referee.report.batches import ASSUMED_STACK
 from referee.report.study import MOST_CHARTED, Room, Study, study
 from referee.report.survey import Survey, Watch
-from referee.report.words import clipped, counted
+from referee.report.words import clipped
+from referee.text import counted
 from referee.wire.faults import FaultKind
 
 MOST_PLAYERS = 500

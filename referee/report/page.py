@@ -19,7 +19,7 @@ from referee.report.charts import Trace, chart
 from referee.report.curves import Curve
 from referee.report.match import Match
 from referee.report.study import Study
-from referee.text import printable
+from referee.text import counted, printable
 from referee.wire.faults import FaultReport
 
 OPENING = '<!doctype html>\n<html lang="en" data-made-by="referee">'
@@ -97,7 +97,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     spellings = (words.clipped, words.signed, words.interval, words.percent, words.wait)
-    environment.filters |= {each.__name__: each for each in (*spellings, words.counted, printable)}
+    environment.filters |= {each.__name__: each for each in (*spellings, counted, printable)}
     environment.filters |= {"grouped": "{:,}".format, "shade": _shade, "span": _span}
     environment.filters["basename"] = _basename
     environment.globals |= {"games": words.GAMES, "unreported": _UNREPORTED}

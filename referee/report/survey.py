@@ -15,8 +15,8 @@ from pathlib import Path
 
 import msgspec
 
-from referee.report.played import Piece, Played, Refused
-from referee.report.reading import pieces
+from referee.history.pieces import digested
+from referee.report.played import Piece, Played, Refused, packed
 from referee.rules.variants import Betting, VariantName
 from referee.wire.faults import FaultKind
 
@@ -50,7 +50,7 @@ class Survey(contextlib.ExitStack):
         """`files` is by what goes before the numbers of each one's hands. `most` ends it early."""
         for prefix, path in files.items():
             place = 0
-            for piece in map(_PIECE.decode, pieces(path)):
+            for piece in map(_PIECE.decode, digested(path, packed)):
                 piece = piece[: None if most is None else most - place]
                 hands = []
                 for place, hand in enumerate(piece, place + 1):  # noqa: B020

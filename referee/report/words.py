@@ -32,10 +32,6 @@ def interval(ends: tuple[float, float]) -> str:
     return f"{signed(ends[0])} to {signed(ends[1])}"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def listed(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]

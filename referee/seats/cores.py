@@ -12,6 +12,7 @@ from time import perf_counter, thread_time
 
 import psutil
 
+from referee.machine import usable_cores
 from referee.seats.usage import usage
 
 _QUICK = 0.0005
@@ -20,12 +21,6 @@ _OUT_OF_TURN = 0.1
 """The share of a spell for which a bot may run while it owes no reply."""
 _CROWDED = 0.6
 """A table that gets less of its core than this looks for another."""
-
-
-def usable_cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
 
 
 class Cores:

@@ -1,5 +1,6 @@
 """Real bots for tests that are not async. No trio loop runs between a start and a close."""
 
+import contextlib
 import json
 import os
 import select
@@ -38,7 +39,8 @@ class Running:
         self._unread = b""
 
     def send(self, text):
-        os.write(self.connection.requests, text.encode() + b"\n")
+        with contextlib.suppress(BrokenPipeError):  # It may have done its work and gone.
+            os.write(self.connection.requests, text.encode() + b"\n")
 
     def line(self):
         """The next one, or None at the end of its output."""

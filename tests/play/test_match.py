@@ -179,6 +179,21 @@ def test_a_changed_deal_is_caught(tmp_path):
     assert "the seed deals" in done.stdout
 
 
+def test_a_changed_result_is_caught(tmp_path):
+    play(tmp_path, [bot("folds"), bot("shoves")], hands=2)
+    path = tmp_path / "run" / "results.json"
+    path.write_text(path.read_text().replace('"net": -150', '"net": 150'))
+    done = referee("verify", tmp_path / "run")
+    assert done.returncode == 1
+    assert "folds nets -150 here, but 150 in results.json" in done.stdout
+
+
+def test_adjusting_adds_little_noise_where_duplicate_has_left_none(tmp_path):
+    result = play(tmp_path, ["builtin:maniac"] * 2, hands=4000, duplicate=True).bots[0]
+    raw, adjusted = (each.ci95[1] - each.ci95[0] for each in (result.raw, result.adjusted))
+    assert adjusted < 2 * raw
+
+
 def test_compressed_histories_hold_the_same(tmp_path):
     bots = [bot("by_cards"), bot()]
     play(tmp_path / "plain", bots, hands=300)

@@ -68,7 +68,7 @@ def kill_and_resume(folder, kills, dice, **keys):
     for _ in range(kills):
         before = recorded_deals(run)
         if dice.random() < 0.75:
-            wait_for(lambda before=before: recorded_deals(run) > before or process.poll() == 0)
+            wait_for(lambda old=before, p=process: recorded_deals(run) > old or p.poll() == 0)
         time.sleep(dice.random() * 0.15)
         if process.poll() is None:
             stop(process, signal.SIGKILL)

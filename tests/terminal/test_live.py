@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ def test_a_terminal_is_redrawn_and_left_clean(tmp_path):
         assert t.status() == 130
     assert not COLOURS.search(t.raw)
     after_the_view = t.raw.rpartition("\x1b[?25h")[2]
-    assert "too few to judge by" in after_the_view.replace("\n", " ")
+    assert re.search(r"too few to judge by|are level after", after_the_view.replace("\n", " "))
     assert "referee resume" in after_the_view
 
 

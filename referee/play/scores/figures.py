@@ -21,6 +21,10 @@ class Estimate(Struct, frozen=True):
         """Whether the interval leaves out zero."""
         return self.ci95 is not None and (self.ci95[0] > 0 or self.ci95[1] < 0)
 
+    def clearly_above(self, other: "Estimate") -> bool:
+        """Whether both have intervals, and they do not overlap."""
+        return self.ci95 is not None and other.ci95 is not None and self.ci95[0] > other.ci95[1]
+
 
 class PositionResult(Struct, frozen=True):
     """Raw chips from one position."""
@@ -80,3 +84,9 @@ class Verdict(Struct, frozen=True):
     def decided(self) -> bool:
         """Whether to stop."""
         return self.outcome != "undecided"
+
+    @property
+    def leaders_edge(self) -> tuple[float, tuple[float, float] | None]:
+        """The rate and its interval, from the side of the bot that is ahead."""
+        edge, ends = self.bb_per_100, self.interval
+        return (edge, ends) if edge >= 0 else (-edge, ends and (-ends[1], -ends[0]))

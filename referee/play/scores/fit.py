@@ -19,10 +19,11 @@ _MOST_UNITS = 2**20
 
 
 class Fit:
-    def __init__(self, start: list[float], state: FitState | None) -> None:
-        self._start = start
-        size = len(start) + 2  # The terms, a constant that takes up the mean, and the result.
-        self.weights = state.weights if state else start
+    def __init__(self, starts: list[list[float]], state: FitState | None) -> None:
+        """It begins with the first of `starts`, and leans on whichever has left the least noise."""
+        self._starts = starts
+        size = len(starts[0]) + 2  # The terms, a constant that takes up the mean, and the result.
+        self.weights = state.weights if state else starts[0]
         self._products = np.array(state.products if state else np.zeros((size, size)), np.int64)
 
     @property
@@ -53,6 +54,13 @@ class Fit:
         gram, gain = self._products[:-1, :-1], self._products[:-1, -1]
         pull = gram.diagonal() * (_TRUST / deals) + 1
         pull[-1] = 0
-        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * [*self._start, 0])[:-1]
+        start = min(self._starts, key=self._noise)
+        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * [*start, 0])[:-1]
         # Rounded, so that the last bits of one machine's linear algebra change nothing.
         self.weights = weights.round(3).tolist()
+
+    def _noise(self, weights: list[float]) -> int:
+        """The variance that whole `weights` would have left so far, scaled to be exact."""
+        products = self._products.astype(object)
+        mix = np.array([*[-int(weight) for weight in weights], 0, 1], object)
+        return int(products[-2, -2] * (mix @ products @ mix) - (products[-2] @ mix) ** 2)

@@ -52,3 +52,13 @@ def sequential_reach(deals: int, squares: float, swing: float, confidence: float
     purse = (_PURSES[:, None] * np.exp(growth.clip(-50, 50))).sum(axis=0)
     refuted = _GAPS[purse >= 2 / (1 - confidence)]
     return float(refuted[0] * swing) if len(refuted) else None
+
+
+def reach_of_sums(
+    deals: float, total: float, squares: float, cubes: float, stack: float
+) -> tuple[float, float] | None:
+    """As `reach`, from plain sums of powers. None where the deals are too few to say."""
+    if deals < FEWEST_DEALS:
+        return None
+    mean = total / deals
+    return reach(squares - mean * total, cubes + (-3 * mean * squares + 2 * mean**2 * total), stack)

@@ -59,8 +59,10 @@ class Scorer:
         self._position_net = np.array([bot.position_net for bot in saved], object)
         self._deals = state.deals if state else 0
         self._kinds = 1 + 2 * PROSPECTS * (bots == 2)
-        start = [1.0, *[0.0] * (self._kinds - 1)] * _MOST_STREETS
-        self._fit = Fit(start, state.fit if state else None)
+        usual = [*[1.0, *[0.0] * (self._kinds - 1)] * _MOST_STREETS, 0.0]
+        # Between bots that play alike, duplicate leaves less luck than any correction would.
+        unadjusted = [*[0.0] * (len(usual) - 1), -1.0]
+        self._fit = Fit([usual, unadjusted], state.fit if state else None)
         self._cards_missing = state.cards_missing if state else False
         self._lead = np.array(state.lead if state else [0.0, 0.0])
         self._verdict = state.verdict if state else None
@@ -190,7 +192,10 @@ class Scorer:
 
     def _terms(self, found: luck.Luck, places: Ints) -> Floats:
         """By term, player and hand. Of two bots only the first is there: its luck is the other's
-        bad luck, and it takes the prospects of both."""
+        bad luck, and it takes the prospects of both.
+
+        The last term lets the fit give back all-in luck that duplicate had cancelled already.
+        """
         streets, hands = len(found.pots), places.shape[1]
         mine = places[:1] if self._bots == 2 else places
         terms = np.zeros((_MOST_STREETS, self._kinds, len(mine), hands))
@@ -198,7 +203,7 @@ class Scorer:
         if found.bets.size:
             bets = found.bets.reshape(streets, PROSPECTS, -1).take(places, axis=2)
             terms[:streets, 1:] = bets.reshape(streets, -1, 1, hands)
-        return terms.reshape(-1, len(mine), hands)
+        return np.concatenate([terms.reshape(-1, len(mine), hands), found.all_in.take(mine)[None]])
 
     def _learn(self, terms: Floats, chips: Floats, seated: Flags) -> None:
         if self._bots == 2:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from referee.play.scores.columns import Floats
 from referee.play.scores.figures import BotScore, Estimate
-from referee.play.scores.intervals import BLOCKS, FEWEST_DEALS, reach
+from referee.play.scores.intervals import BLOCKS, FEWEST_DEALS, reach, reach_of_sums
 from referee.play.scores.state import BotState, ScoreState, Tally
 from referee.play.scores.style import Count, style_of
 
@@ -61,14 +61,11 @@ def stack_of(bot: BotState, big_blind: int) -> float:
 
 
 def _of_match(bot: BotState, tally: Tally, big_blind: int) -> Estimate:
-    deals = sum(bot.block_deals)
     total, squares, cubes = tally.powers
-    if deals < FEWEST_DEALS:
-        return _estimate(total, bot.hands, None)
-    mean = total / deals
-    cubes += -3 * mean * squares + 2 * mean**2 * total
-    squares -= mean * total
-    return _estimate(total, bot.hands, reach(squares, cubes, stack_of(bot, big_blind)))
+    stack = stack_of(bot, big_blind) if bot.hands else 0
+    return _estimate(
+        total, bot.hands, reach_of_sums(sum(bot.block_deals), total, squares, cubes, stack)
+    )
 
 
 def _of_matches(entries: Sequence[Entry], tallies: Sequence[Tally]) -> Estimate:
