@@ -23,7 +23,7 @@ from referee.play.challenge import results as challenge_results
 from referee.play.challenge.results import ChallengeResults, Results
 from referee.play.matchfile import load_match, plan_from
 from referee.play.matchfile.options import DUEL_HANDS, plan_from_options
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 from referee.report import write_report
 from referee.rules.rating import Rating, rating
 from referee.rules.variants import VARIANTS, VariantName

@@ -25,7 +25,7 @@ SOURCES = {
     "reply": "referee.wire.messages:Reply",
     "match": "referee.play.matchfile.spec:MatchFile",
     "bot": "referee.play.matchfile.spec:BotFile",
-    "results": "referee.play.results:MatchResults",
+    "results": "referee.play.records.results:MatchResults",
     "challenge": "referee.play.challenge.results:ChallengeResults",
 }
 

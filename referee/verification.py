@@ -91,7 +91,7 @@ class Verifier:
 
     def _run(self, folder: Path) -> None:
         """A match has each hand in two files. It counts once, and fails if either copy does."""
-        from referee.play import audit
+        from referee.play.records import audit
 
         matches: dict[Path, list[Path]] = {}
         for match, path in audit.history_files(folder):

@@ -15,7 +15,7 @@ import click
 
 from referee.commands import layout, standings
 from referee.play.challenge.results import ChallengeResults, Results
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 from referee.text import counted, printable
 
 _FIRST_FRAME, _FRAME_EVERY = 0.5, 0.25

@@ -11,7 +11,7 @@ from referee.errors import UserError
 from referee.play.matchfile import bot_argument
 from referee.play.matchfile.bots import HUMAN
 from referee.play.plan import Plan
-from referee.play.recorded import RecordedHand, match_in, recorded_hand
+from referee.play.records.recorded import RecordedHand, match_in, recorded_hand
 from referee.play.rehearsal import Answer, rehearse, stand_in
 from referee.rules.setup import Step
 from referee.text import counted, printable

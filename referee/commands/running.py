@@ -16,7 +16,7 @@ from referee.play.challenge.results import Results, load_results
 from referee.play.challenge.schedule import can_remember
 from referee.play.folder import RESULTS
 from referee.play.plan import Plan
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 from referee.text import printable
 
 F = TypeVar("F", bound=Callable[..., None])

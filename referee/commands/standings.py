@@ -9,7 +9,7 @@ import click
 from referee.commands import layout
 from referee.commands.layout import rate, typed
 from referee.play.folder import FAULTS, LOGS, RESULTS, history_paths
-from referee.play.results import BotResult, MatchResults
+from referee.play.records.results import BotResult, MatchResults
 from referee.play.scores import Verdict
 from referee.text import counted, printable
 

@@ -26,8 +26,8 @@ from referee.conformance.trials import Skip, Trial, trials
 from referee.errors import UserError
 from referee.machine import usable_cores
 from referee.play.matchfile import load_match, plan_from
-from referee.play.openings import starting_stacks
 from referee.play.plan import Plan
+from referee.play.tables.openings import starting_stacks
 from referee.rules.betting import State
 from referee.seats import launch
 from referee.seats.connection import CannotStart

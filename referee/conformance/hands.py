@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec import Struct
 
 from referee.cards.evaluator import strength
-from referee.play.openings import Opening
-from referee.play.tree import Tree
+from referee.play.tables.openings import Opening
+from referee.play.tables.tree import Tree
 from referee.rules.betting import OPENING, OVER, State
 from referee.rules.button import clockwise_after
 from referee.rules.game import Game

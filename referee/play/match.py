@@ -7,11 +7,11 @@ import trio
 
 from referee.play.folder import LOGS
 from referee.play.plan import Plan
-from referee.play.recorder import Recorder
-from referee.play.results import MatchResults
-from referee.play.room import Booking, play_room
-from referee.play.shipment import Slice
-from referee.play.worker import play_room_apart
+from referee.play.records.recorder import Recorder
+from referee.play.records.results import MatchResults
+from referee.play.tables.room import Booking, play_room
+from referee.play.tables.shipment import Slice
+from referee.play.tables.worker import play_room_apart
 from referee.seats.launch import Identity, Surroundings
 
 Watch = Callable[[MatchResults], None]

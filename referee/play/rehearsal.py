@@ -16,10 +16,10 @@ from msgspec.structs import replace
 from referee.errors import UserError
 from referee.play.folder import log_path
 from referee.play.plan import Plan
-from referee.play.recorded import RecordedHand
-from referee.play.room import BotCannotStart, hello_for
+from referee.play.records.recorded import RecordedHand
 from referee.play.run import run_async
-from referee.play.tree import Spot, Tree, passive_move
+from referee.play.tables.room import BotCannotStart, hello_for
+from referee.play.tables.tree import Spot, Tree, passive_move
 from referee.rules.betting import OPENING, IllegalMove
 from referee.rules.setup import Step
 from referee.seats import launch

@@ -21,7 +21,7 @@ from referee.play.challenge.results import Forfeit, Results, load_results
 from referee.play.folder import FORMAT, LOGS, RUN, RUNS, Run
 from referee.play.match import play_match
 from referee.play.plan import Plan
-from referee.play.room import BotCannotStart
+from referee.play.tables.room import BotCannotStart
 from referee.seats import launch
 from referee.seats.connection import CannotStart
 from referee.seats.launch import Surroundings

@@ -11,7 +11,7 @@ from referee.errors import UserError
 from referee.play import folder as run_folder
 from referee.play.challenge.results import ChallengeResults, load_results
 from referee.play.challenge.schedule import MATCHES
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 from referee.report import answer, match, page
 from referee.report.study import Room
 from referee.report.survey import Watch

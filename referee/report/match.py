@@ -12,7 +12,7 @@ from msgspec import Struct
 from referee.cards.seed import derive
 from referee.errors import UserError
 from referee.play.folder import history_paths
-from referee.play.results import BotResult, MatchResults, Settings
+from referee.play.records.results import BotResult, MatchResults, Settings
 from referee.play.scores import BotScore, summarise
 from referee.report import answer, words
 from referee.report.answer import Answer

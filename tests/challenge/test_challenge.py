@@ -15,7 +15,7 @@ from referee.play import folder as run_folder
 from referee.play.challenge import director, schedule
 from referee.play.challenge import standings as standings_module
 from referee.play.challenge.standings import Standings
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 from tests.challenge.challenges import by_name, entrant, family, logged, outcome, play, write
 from tests.challenge.test_schedule import plan_of
 from tests.play.matches import alive, bot, hands, wait_for

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.play.room import BotCannotStart
+from referee.play.tables.room import BotCannotStart
 from referee.seats.seat import MAX_RESTARTS, MAX_TIMEOUTS_IN_A_ROW
 from tests.play.matches import (
     alive,

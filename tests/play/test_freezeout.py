@@ -6,7 +6,7 @@ import pytest
 
 from referee.play.batch import Line
 from referee.play.matchfile import plan_from
-from referee.play.openings import Freezeout, stakes
+from referee.play.tables.openings import Freezeout, stakes
 from referee.rules import betting
 from referee.rules.button import first_positions
 from referee.rules.pots import best_hands, build_pots, settle

@@ -10,7 +10,7 @@ from lxml import etree
 
 from referee import schemas
 from referee.cards.seed import commitment
-from referee.play import tree
+from referee.play.tables import tree
 from referee.rules.variants import VARIANTS
 from tests.play.matches import (
     bot,

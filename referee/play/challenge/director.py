@@ -22,8 +22,8 @@ from referee.play.challenge.sheets import write_sheets
 from referee.play.challenge.standings import Played, Standings
 from referee.play.folder import FORMAT, PROGRESS, RESULTS
 from referee.play.plan import Plan
-from referee.play.progress import Progress
-from referee.play.results import MatchResults
+from referee.play.records.progress import Progress
+from referee.play.records.results import MatchResults
 from referee.seats.launch import Identity, Surroundings
 
 Watch = Callable[[ChallengeResults], None]

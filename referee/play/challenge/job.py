@@ -14,9 +14,9 @@ from msgspec import Struct
 from referee.errors import UserError, sole_error
 from referee.play import folder as run_folder
 from referee.play.match import play_match
-from referee.play.openings import starting_stacks
 from referee.play.plan import Plan
-from referee.play.room import BotCannotStart
+from referee.play.tables.openings import starting_stacks
+from referee.play.tables.room import BotCannotStart
 from referee.seats.launch import Identity, Surroundings
 from referee.wire import acpc
 

@@ -11,7 +11,7 @@ from msgspec import Meta, Raw, Struct
 
 from referee.play import folder as run_folder
 from referee.play.answer_times import AnswerSummary
-from referee.play.results import MatchResults, Settings
+from referee.play.records.results import MatchResults, Settings
 from referee.play.scores import Estimate
 from referee.seats.identity import Identity
 from referee.wire.faults import FaultKind, FaultReport

@@ -28,7 +28,7 @@ from referee.play.challenge.results import (
 from referee.play.challenge.schedule import Fixture, hands_of
 from referee.play.folder import FORMAT
 from referee.play.plan import Plan
-from referee.play.progress import Tally
+from referee.play.records.progress import Tally
 from referee.play.scores import Entry, ScoreState, combine
 from referee.seats.identity import Identity
 from referee.wire.faults import WHEN, FaultKind

@@ -23,7 +23,7 @@ from referee.history.recording import record
 from referee.history.xml import writer as xml
 from referee.play.batch import Batch, Line
 from referee.play.plan import Plan
-from referee.play.shipment import Mark
+from referee.play.tables.shipment import Mark
 from referee.rules.variants import VARIANTS
 
 _BUDGET = 8_000_000

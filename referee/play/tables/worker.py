@@ -10,8 +10,8 @@ import msgspec
 import trio
 
 from referee.play.apart import Frames, serve, worker
-from referee.play.room import Booking, Deliver, play_room
-from referee.play.shipment import Slice
+from referee.play.tables.room import Booking, Deliver, play_room
+from referee.play.tables.shipment import Slice
 
 _AHEAD = 3
 """Shipments that a room may send before the first is dealt with."""

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from referee.cards.names import NUMBERS
 from referee.play.batch import Line
-from referee.play.openings import Opening
+from referee.play.tables.openings import Opening
 from referee.rules import betting
 from referee.rules.betting import OVER, State
 from referee.rules.game import Game

@@ -19,13 +19,13 @@ from referee.history.xml import writer as xml
 from referee.play import folder as run_folder
 from referee.play.batch import Batch, Line
 from referee.play.deals import deal_cards
-from referee.play.ledger import Ledger
 from referee.play.plan import Plan
-from referee.play.progress import load_progress
-from referee.play.results import BotResult, MatchResults, Settings
+from referee.play.records.ledger import Ledger
+from referee.play.records.progress import load_progress
+from referee.play.records.results import BotResult, MatchResults, Settings
+from referee.play.records.stencils import Stencils
 from referee.play.scores import Scorer
-from referee.play.shipment import Incident, Mark, Slice
-from referee.play.stencils import Stencils
+from referee.play.tables.shipment import Incident, Mark, Slice
 from referee.seats.identity import Identity
 from referee.text import printable
 from referee.wire.faults import WHEN

@@ -11,10 +11,10 @@ from msgspec import Struct
 from referee.cards.seed import derive_number
 from referee.errors import UserError
 from referee.play.folder import log_path
-from referee.play.openings import Freezeout, bots_by_seat
 from referee.play.plan import Plan
-from referee.play.shipment import Slice
-from referee.play.table import Table
+from referee.play.tables.openings import Freezeout, bots_by_seat
+from referee.play.tables.shipment import Slice
+from referee.play.tables.table import Table
 from referee.seats.connection import CannotStart
 from referee.seats.cores import Cores
 from referee.seats.launch import Surroundings

@@ -11,7 +11,7 @@ from referee.play import folder as run_folder
 from referee.play.challenge.results import ChallengeResults, load_results
 from referee.play.challenge.schedule import match_seed
 from referee.play.deals import deal_cards, first_button
-from referee.play.results import MatchResults
+from referee.play.records.results import MatchResults
 
 _BLOCK = 1024
 

@@ -17,10 +17,10 @@ from referee.cards import batch
 from referee.play.answer_times import AnswerTimes
 from referee.play.batch import Line
 from referee.play.deals import deal_cards
-from referee.play.openings import Freezeout, bots_by_seat, cash_opening
 from referee.play.plan import Plan
-from referee.play.shipment import Incident, Mark, Slice
-from referee.play.tree import Spot, Tree, passive_move
+from referee.play.tables.openings import Freezeout, bots_by_seat, cash_opening
+from referee.play.tables.shipment import Incident, Mark, Slice
+from referee.play.tables.tree import Spot, Tree, passive_move
 from referee.rules.betting import OPENING, IllegalMove
 from referee.rules.variants import VARIANTS
 from referee.seats.cores import Cores

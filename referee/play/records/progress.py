@@ -6,9 +6,9 @@ from msgspec import Struct, field
 
 from referee.play import folder as run_folder
 from referee.play.answer_times import AnswerTimes
-from referee.play.openings import Freezeout
 from referee.play.plan import Plan
 from referee.play.scores import ScoreState
+from referee.play.tables.openings import Freezeout
 from referee.seats.seat import Condition
 from referee.wire.faults import FaultKind, FaultReport
 

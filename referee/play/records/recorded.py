@@ -12,9 +12,9 @@ from referee.history.source import Source
 from referee.play.challenge.director import ChallengeProgress
 from referee.play.challenge.schedule import MATCHES, fixtures, match_plan
 from referee.play.folder import RUN, Run, history_paths, load
-from referee.play.openings import Opening
 from referee.play.plan import Plan
 from referee.play.run import surroundings_of
+from referee.play.tables.openings import Opening
 from referee.rules.pots import Outcome
 from referee.rules.setup import FORCED, Step
 from referee.rules.variants import VARIANTS

@@ -1,0 +1,1 @@
+"""Keeping hands: writing a match's files as it goes, and reading and auditing them."""
