@@ -29,7 +29,9 @@ try:
 
     from referee.play.challenge import remote
 except ModuleNotFoundError:
-    raise UserError("--cluster needs Dask. Install it: pip install 'referee[cluster]'") from None
+    raise UserError(
+        "--cluster needs Dask. In referee's source folder: pip install '.[cluster]'"
+    ) from None
 
 T = TypeVar("T")
 

@@ -1,0 +1,49 @@
+"""A bot that stores every card it sees gains nothing from duplicate."""
+
+import sys
+
+import pytest
+
+from tests.play.matches import bot, play
+
+# It shoves if its notes show that it holds the higher card, and otherwise calls.
+HOARDER = """
+import contextlib, json, os, sys
+places = [os.environ["TMPDIR"], ".", sys.argv[1]]
+def notes(deal):
+    return [f"{place}/{os.path.basename(sys.argv[1])}-{deal}" for place in places]
+def recall(deal):
+    for path in notes(deal):
+        with contextlib.suppress(OSError, ValueError), open(path) as file:
+            return json.load(file)
+def height(cards):
+    return max("23456789TJQKA".index(card[0]) for card in cards)
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "hello":
+        print('{"type":"ready"}', flush=True)
+    elif message["type"] == "act":
+        reply = {"id": message["id"], "action": "call"}
+        others = [c for c in recall((message["hand"] - 1) // 2) or [] if c not in message["hole"]]
+        if others and height(message["hole"]) > height(others) and message["max_raise_to"]:
+            reply |= {"action": "raise", "to": message["max_raise_to"]}
+        print(json.dumps(reply), flush=True)
+    elif message["type"] == "hand_end":
+        for path in notes((message["hand"] - 1) // 2):
+            with contextlib.suppress(OSError), open(path, "w") as file:
+                json.dump(sum(message["shown"], []), file)
+"""
+
+
+@pytest.mark.parametrize("isolation", [True, False])
+def test_only_an_unconfined_bot_profits_from_notes(tmp_path, isolation):
+    notes = tmp_path / "notes"
+    notes.mkdir()
+    hoarder = {"name": "hoarder", "run": [sys.executable, "-ISc", HOARDER, str(notes)]}
+    keys = {"hands": 1200, "duplicate": True, "isolation": isolation}
+    result = play(tmp_path / "match", [hoarder, bot()], **keys).bots[0]
+    assert not any(result.faults.values())
+    if isolation:
+        assert (result.net, result.style.pfr) == (0, 0)
+    else:
+        assert result.raw.ci95[0] > 0
