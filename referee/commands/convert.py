@@ -20,7 +20,7 @@ _NAMED_AT_MOST = 20
 
 
 @click.command()
-@click.argument("source", metavar="IN", type=click.Path(path_type=Path, dir_okay=False))
+@click.argument("source", metavar="IN", type=click.Path(path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path, dir_okay=False, allow_dash=True))
 @click.option("--from", "given", type=click.Choice(READABLE), help="The format of IN.")
 @click.option("--to", type=click.Choice(list(EXTENSIONS.values())), help="The format of OUT.")
@@ -28,11 +28,11 @@ def command(source: Path, out: Path, given: str | None, to: str | None) -> None:
     """Convert hand histories between formats, and say what the new one cannot hold.
 
     Formats go by extension: .phh and .phhs, .xml, .json and .jsonl (Poker.Hand), .log (ACPC) and
-    .txt (PokerStars, written only), each also with .gz. An OUT of - is stdout. The exit status
-    is 1 if any hand was left out.
+    .txt (PokerStars, written only), each also with .gz. IN may be a match's run folder, and an
+    OUT of - is stdout. The exit status is 1 if any hand was left out.
 
     \b
-    referee convert runs/first/hands.phhs tracker.txt
+    referee convert runs/first tracker.txt
     referee convert match.log hands.phhs.gz
     """
     named = itertools.count()

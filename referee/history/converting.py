@@ -57,6 +57,8 @@ def convert_file(
     to: str | None,
     left_out: Callable[[Entry, str], None],
 ) -> Account:
+    if source.is_dir():
+        source = _history_in(source)
     given, target = readable_format(source, given), to or format_of(out)
     if target is None:
         raise UserError(f"give --to, or end {out} in one of {', '.join(EXTENSIONS)}")
@@ -80,6 +82,14 @@ def convert_file(
     except OSError as error:
         raise UserError(f"cannot write {out}: {error.strerror}") from None
     return account
+
+
+def _history_in(run: Path) -> Path:
+    for name in ("hands.phhs", "hands.phhs.gz"):
+        if (run / name).exists():
+            return run / name
+    advice = " Name one of the folders in its matches/." * (run / "matches").is_dir()
+    raise UserError(f"{run} holds no hands.phhs.{advice}")
 
 
 def converted(

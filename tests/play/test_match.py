@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -220,3 +221,16 @@ def test_the_demo_needs_no_files(tmp_path):
     assert "rater" in done.stdout
     [run] = (tmp_path / "runs").iterdir()
     assert json.loads((run / "results.json").read_text())["complete"]
+
+
+def test_a_bot_that_stops_mirroring_the_other_does_not_blow_up_the_adjusted_score(tmp_path):
+    starter = (Path(__file__).parents[2] / "sample_bots" / "python" / "bot.py").read_text()
+    failing = starter.replace("    ranks = ", '    assert act["hand"] % 500\n    ranks = ')
+    bots = [
+        {"name": f"bot{n}", "run": [sys.executable, "-c", code]}
+        for n, code in enumerate((starter, failing))
+    ]
+    for seed in "abc":
+        result = play(tmp_path / seed, bots, hands=2000, duplicate=True, seed=seed).bots[0]
+        raw, adjusted = (each.ci95[1] - each.ci95[0] for each in (result.raw, result.adjusted))
+        assert adjusted < 1.5 * raw

@@ -19,9 +19,15 @@ _MOST_UNITS = 2**20
 
 
 class Fit:
-    def __init__(self, starts: list[list[float]], state: FitState | None) -> None:
-        """It begins with the first of `starts`, and leans on whichever has left the least noise."""
-        self._starts = starts
+    def __init__(
+        self, starts: list[list[float]], limits: list[float], state: FitState | None
+    ) -> None:
+        """It begins with the first of `starts`, and leans on whichever has left the least noise.
+
+        A term that has cancelled between rotations so far could get any weight, and would swamp
+        the score once the bots played otherwise. So no weight passes its limit, either way.
+        """
+        self._starts, self._limits = starts, np.array([*limits, np.inf])
         size = len(starts[0]) + 2  # The terms, a constant that takes up the mean, and the result.
         self.weights = state.weights if state else starts[0]
         self._products = np.array(state.products if state else np.zeros((size, size)), np.int64)
@@ -55,9 +61,17 @@ class Fit:
         pull = gram.diagonal() * (_TRUST / deals) + 1
         pull[-1] = 0
         start = min(self._starts, key=self._noise)
-        weights = np.linalg.solve(gram + np.diag(pull), gain + pull * [*start, 0])[:-1]
+        matrix, target = gram + np.diag(pull), gain + pull * [*start, 0]
+        while True:
+            weights = np.linalg.solve(matrix, target)
+            excess = np.abs(weights) / self._limits
+            if excess[worst := excess.argmax()] < 1.001:
+                break
+            # Hold it at its limit, and fit the rest again.
+            matrix[worst] = np.arange(len(matrix)) == worst
+            target[worst] = weights[worst] / excess[worst]
         # Rounded, so that the last bits of one machine's linear algebra change nothing.
-        self.weights = weights.round(3).tolist()
+        self.weights = weights[:-1].round(3).tolist()
 
     def _noise(self, weights: list[float]) -> int:
         """The variance that whole `weights` would have left so far, scaled to be exact."""

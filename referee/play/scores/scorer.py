@@ -23,6 +23,8 @@ from referee.play.scores.summary import summarise
 from referee.rules.variants import VARIANTS
 
 _MOST_STREETS = max(len(variant.streets) for variant in VARIANTS.values())
+_MOST_POTS = 6.0
+"""The most times over that luck on the pot so far is taken off."""
 _BOTH_SIDES = np.array([[1], [-1]])
 _SLOTS = len(style.POSITIONS) + 1
 
@@ -62,7 +64,8 @@ class Scorer:
         usual = [*[1.0, *[0.0] * (self._kinds - 1)] * _MOST_STREETS, 0.0]
         # Between bots that play alike, duplicate leaves less luck than any correction would.
         unadjusted = [*[0.0] * (len(usual) - 1), -1.0]
-        self._fit = Fit([usual, unadjusted], state.fit if state else None)
+        limits = [*[_MOST_POTS, *[1.0] * (self._kinds - 1)] * _MOST_STREETS, 1.0]
+        self._fit = Fit([usual, unadjusted], limits, state.fit if state else None)
         self._cards_missing = state.cards_missing if state else False
         self._lead = np.array(state.lead if state else [0.0, 0.0])
         self._verdict = state.verdict if state else None

@@ -40,7 +40,7 @@ class BotCannotStart(UserError):
         self.name, self.reason = name, reason
 
     def __str__(self) -> str:
-        return f"{self.name} could not start. {self.reason}"
+        return f"the bot {self.name} could not start. {self.reason}"
 
 
 class Booking(Struct, frozen=True):
