@@ -228,9 +228,10 @@ def test_a_bot_that_stops_mirroring_the_other_does_not_blow_up_the_adjusted_scor
     failing = starter.replace("    ranks = ", '    assert act["hand"] % 500\n    ranks = ')
     bots = [
         {"name": f"bot{n}", "run": [sys.executable, "-c", code]}
-        for n, code in enumerate((starter, failing))
+        for n, code in enumerate((failing, starter))
     ]
-    for seed in "abc":
-        result = play(tmp_path / seed, bots, hands=2000, duplicate=True, seed=seed).bots[0]
-        raw, adjusted = (each.ci95[1] - each.ci95[0] for each in (result.raw, result.adjusted))
-        assert adjusted < 1.5 * raw
+    # With unbounded weights, this seed's interval is nine times as wide as the raw one.
+    seed = "f192785f405fcf0b36b8f1035eec7cec5c124e6fc16fd06c9682f59311807e30"
+    result = play(tmp_path, bots, hands=2000, duplicate=True, seed=seed).bots[0]
+    raw, adjusted = (each.ci95[1] - each.ci95[0] for each in (result.raw, result.adjusted))
+    assert adjusted < raw
