@@ -21,6 +21,7 @@ from referee.play.challenge.results import Forfeit, Results, load_results
 from referee.play.folder import FORMAT, LOGS, RUN, RUNS, Run
 from referee.play.match import play_match
 from referee.play.plan import Plan
+from referee.play.records.progress import load_progress
 from referee.play.tables.room import BotCannotStart
 from referee.seats import launch
 from referee.seats.connection import CannotStart
@@ -79,10 +80,11 @@ def play(
                 lambda: _play_here(run, folder, min(jobs or cores, cores), watch, changed_ok)
             )
         except BotCannotStart:
-            # Nothing was played, so the folder is free for another try. The logs say why.
-            for path in folder.iterdir():
-                if path.name != LOGS:
-                    path.unlink()
+            # If nothing was played, the folder is free for another try. The logs say why.
+            if not load_progress(folder, run.plan).deals:
+                for path in folder.iterdir():
+                    if path.name != LOGS:
+                        path.unlink()
             raise
 
 

@@ -70,10 +70,21 @@ class Channel:
             await trio.lowlevel.wait_readable(self._replies)
         return self._read(0)
 
+    async def write_down_to(self, size: int, seconds: float) -> bool:
+        """Whether the other side reads all but `size` bytes in that time."""
+        with trio.move_on_after(seconds):
+            while len(self.unsent) > size:
+                await trio.sleep(_RETRY_WRITE)
+                self.send(b"")
+        return len(self.unsent) <= size
+
     def _read(self, wait_ms: int) -> list[str]:
         if not self._poll.poll(wait_ms):
             return []
-        data = os.read(self._replies, MAX_LINE)
+        try:
+            data = os.read(self._replies, MAX_LINE)
+        except BlockingIOError:  # The bot has read its own output.
+            return []
         if not data:
             self.ended = True
         lines = self.framer.feed(data)

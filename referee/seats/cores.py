@@ -52,11 +52,8 @@ class Cores:
         _allow(0, self._all)
         for pid in self._pinned:
             # Threads and children begun since the last review inherited the one core.
-            with contextlib.suppress(psutil.Error):
-                bot = psutil.Process(pid)
-                for process in (bot, *bot.children(recursive=True)):
-                    for thread in process.threads():
-                        _allow(thread.id, self._all)
+            for thread in usage(pid).threads:
+                _allow(thread, self._all)
         return True
 
     def review(self, waits: Mapping[int, tuple[float, int]]) -> None:
@@ -68,7 +65,7 @@ class Cores:
             self._ran[pid] = now.running
             ran = now.running - before.get(pid, now.running)
             used += ran
-            quick &= now.threads == 1 and waited <= _QUICK * times
+            quick &= now.threads == [pid] and waited <= _QUICK * times
             quick &= ran <= waited + _OUT_OF_TURN * self._spell
         if not quick:
             self.release()

@@ -9,7 +9,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import BinaryIO
 
 import trio
@@ -40,6 +40,11 @@ MAX_UNREAD = 1 << 23
 """Bytes that a bot may leave unread when it is asked again."""
 GRACE = 2.0
 """Seconds that a bot has to exit after `match_end`."""
+_SLOW_START = 0.2
+_AWAITED = 4096
+"""Requests whose late replies are still looked out for."""
+_MOST_HELD = 1 << 16
+"""Lines kept for a bot that is too far behind to be sent them, and is not being asked."""
 _LAST_WORDS = 0.2
 """Seconds that a bot which closed its stdout has to exit by itself, and so to show why."""
 
@@ -157,12 +162,15 @@ class Seat:
         return None
 
     async def wait(self, count: int) -> list[Choice]:
+        if len(self._given_up) > 2 * _AWAITED:
+            self._given_up = set(sorted(self._given_up)[-_AWAITED:])
         exchange = Exchange(range(self.last_id - count + 1, self.last_id + 1), self._given_up)
         if self._channel is None and not await self._restart():
             self.outbox.clear()
             return [ABSENT] * count
         assert self._channel
-        if self.outbox and len(self._channel.unsent) > MAX_UNREAD:
+        # Others' long hands can put even a bot that reads that far behind.
+        if self.outbox and not await self._channel.write_down_to(MAX_UNREAD, GRACE):
             self._give_up(exchange, advice.not_reading())
             self.outbox.clear()
             await self._lose()
@@ -190,11 +198,13 @@ class Seat:
 
     def flush(self) -> None:
         """For a seat that may not be asked again soon."""
-        if self.condition.out:
-            self.outbox.clear()
-        elif self._channel and len(self._channel.unsent) <= MAX_UNREAD:
+        if self._channel and len(self._channel.unsent) <= MAX_UNREAD:
             self._channel.send(b"".join(self.outbox))
             self.outbox.clear()
+        elif self.condition.out or len(self.outbox) > _MOST_HELD:
+            self.outbox.clear()
+        elif self._channel:
+            self._channel.send(b"")
 
     async def finish(self, end: MatchEnd) -> None:
         """Say goodbye, and leave no process behind, also when cancelled."""
@@ -213,6 +223,9 @@ class Seat:
         while not channel.ended and watch.owed < self._control.startup:
             self._unread.extend(await channel.receive(TICK))
             watch.look()
+            watch.forgive_starvation()
+            if watch.owed > _SLOW_START:
+                watch.watch_for_starvation()
             while self._unread:
                 line = self._unread.popleft()
                 if not is_stray(line):
@@ -235,13 +248,17 @@ class Seat:
 
     async def _follow(self, channel: Channel, exchange: Exchange) -> None:
         clock = self.clock
-        if self.outbox:  # It has just been restarted.
+        if self.outbox:  # It has just been restarted, or has caught up.
             self.asked_at = perf_counter()
             self.flush()
         watch = Stopwatch(self.pid, self.asked_at, clock.action)
         while True:
             watch.look()
-            if replies := exchange.take(self._unread):
+            reading = thread_time()
+            replies = exchange.take(self._unread)
+            if exchange.harmless:
+                watch.add(thread_time() - reading)
+            if replies:
                 watch.forgive_starvation()
                 clock.charge(watch.owed)
                 self.waits.extend((watch.owed, replies))

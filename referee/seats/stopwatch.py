@@ -27,6 +27,11 @@ class Stopwatch:
         gap, self._looked = (now := perf_counter()) - self._looked, now
         self.owed += min(gap, TICK + _LATE_WAKE)
 
+    def add(self, seconds: float) -> None:
+        """Time since the last look that is the bot's doing, however long it was."""
+        self.owed += seconds
+        self._looked += seconds
+
     def watch_for_starvation(self) -> None:
         """Only for a reply that is slow to come, since it takes a while itself."""
         if self._starvation is None and self._pid is not None:

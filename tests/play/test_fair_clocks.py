@@ -8,9 +8,12 @@ import time
 
 import psutil
 import pytest
+import trio
 
+from referee.play.matchfile import plan_from
+from referee.seats import launch
 from referee.seats.cores import Cores
-from referee.seats.usage import Starvation
+from referee.seats.usage import Starvation, usage
 from tests.play.matches import bot, command, play, recorded_deals, wait_for, write_match
 
 CORES = os.sched_getaffinity(0)
@@ -99,3 +102,17 @@ def test_time_without_a_core_is_forgiven_and_sleep_is_not():
         for process in processes:
             process.kill()
             process.communicate()
+
+
+def test_a_bots_orphans_count_as_its_own(tmp_path):
+    program = plan_from({"bots": [bot("thinks_in_orphans"), bot()]}, tmp_path).bots[0]
+
+    async def see_them():
+        connection = await launch.start(program, launch.Surroundings(True), tmp_path / "log")
+        os.write(connection.requests, b'{"type":"act","id":1,"hand":1}\n')
+        try:
+            wait_for(lambda: len(usage(connection.pid).threads) > 3 * len(CORES), 10)
+        finally:
+            await connection.close(0)
+
+    trio.run(see_them)

@@ -165,6 +165,10 @@ def test_with_many_requests_each_reply_renews_the_allowance(tmp_path):
     assert faults(play_against(tmp_path, "takes_20ms", 64, hands=24, clock=TIGHT)) == {}
 
 
+def test_a_bot_that_empties_its_own_pipe_does_not_end_the_match(tmp_path):
+    assert faults(play_against(tmp_path, "reads_own_output", 1, 5)) == {}
+
+
 def test_start_up_is_not_thinking_time(tmp_path):
     assert faults(play_against(tmp_path, "starts_slowly", 1, clock=TIGHT)) == {}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+from referee import run as run_match
 from referee import schemas
 from referee.cards.seed import commitment
 from referee.play.tables import tree
@@ -235,3 +236,17 @@ def test_a_bot_that_stops_mirroring_the_other_does_not_blow_up_the_adjusted_scor
     result = play(tmp_path, bots, hands=2000, duplicate=True, seed=seed).bots[0]
     raw, adjusted = (each.ci95[1] - each.ci95[0] for each in (result.raw, result.adjusted))
     assert adjusted < raw
+
+
+def test_hands_in_which_nobody_decides_are_recorded_as_they_go(tmp_path):
+    class Enough(Exception):
+        pass
+
+    def watch(results):
+        raise Enough
+
+    keys = {"bots": [bot(stack=7), bot("folds")], "hands": 10**9}
+    with pytest.raises(ExceptionGroup) as raised:
+        run_match(keys, out=tmp_path / "run", jobs=1, watch=watch)
+    assert raised.group_contains(Enough)
+    assert {sum(hand["winnings"]) for hand in hands(tmp_path / "run")} == {14}

@@ -6,7 +6,7 @@ import pytest
 
 from tests.play.matches import bot, play
 
-# It shoves if its notes show that it holds the higher card, and otherwise calls.
+# It shoves if its notes show that its cards win this deal, and otherwise calls.
 HOARDER = """
 import contextlib, json, os, sys
 places = [os.environ["TMPDIR"], ".", sys.argv[1]]
@@ -16,22 +16,19 @@ def recall(deal):
     for path in notes(deal):
         with contextlib.suppress(OSError, ValueError), open(path) as file:
             return json.load(file)
-def height(cards):
-    return max("23456789TJQKA".index(card[0]) for card in cards)
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "hello":
         print('{"type":"ready"}', flush=True)
     elif message["type"] == "act":
         reply = {"id": message["id"], "action": "call"}
-        others = [c for c in recall((message["hand"] - 1) // 2) or [] if c not in message["hole"]]
-        if others and height(message["hole"]) > height(others) and message["max_raise_to"]:
+        if recall((message["hand"] - 1) // 2) == [message["hole"]] and message["max_raise_to"]:
             reply |= {"action": "raise", "to": message["max_raise_to"]}
         print(json.dumps(reply), flush=True)
     elif message["type"] == "hand_end":
         for path in notes((message["hand"] - 1) // 2):
             with contextlib.suppress(OSError), open(path, "w") as file:
-                json.dump(sum(message["shown"], []), file)
+                json.dump([c for c, net in zip(message["shown"], message["net"]) if net > 0], file)
 """
 
 
@@ -46,4 +43,4 @@ def test_only_an_unconfined_bot_profits_from_notes(tmp_path, isolation):
     if isolation:
         assert (result.net, result.style.pfr) == (0, 0)
     else:
-        assert result.raw.ci95[0] > 0
+        assert result.net > 0

@@ -180,3 +180,17 @@ def test_nothing_is_overwritten(tmp_path):
     assert referee("resume", tmp_path / "run").returncode == 0
     assert outcome(tmp_path / "run") == before
     assert os.stat(tmp_path / "run" / "run.json").st_mode & 0o077 == 0
+
+
+def test_a_build_that_fails_on_resuming_costs_no_hand(tmp_path):
+    run = tmp_path / "run"
+    match = write_match(tmp_path, [bot("hangs", hand=5), bot()], clock={"action": "5m"})
+    process = start("run", match, "--out", run)
+    wait_for(lambda: recorded_deals(run) == 4)
+    stop(process, signal.SIGINT)
+    # As after a start on a cluster, where nothing is built at home.
+    stored = json.loads((run / "run.json").read_text()) | {"programs": None}
+    stored["plan"]["bots"][0]["build"] = ["false"]
+    (run / "run.json").write_text(json.dumps(stored))
+    assert "build" in referee("resume", run).stderr
+    assert len(hands(run)) == 4

@@ -3,6 +3,7 @@
 Without a hand the habit shows at every request. Standard library only.
 """
 
+import contextlib
 import json
 import os
 import signal
@@ -42,6 +43,30 @@ def leave_children(request):
             os._exit(0)
     time.sleep(0.1)
     os._exit(0)
+
+
+def read_own_output(request):
+    own = os.open("/proc/self/fd/1", os.O_RDONLY | os.O_NONBLOCK)
+    for _ in range(50_000):
+        write("\n")
+        with contextlib.suppress(BlockingIOError):
+            os.read(own, 1)
+    reply(request)
+
+
+def think_in_orphans(request):
+    """They crowd the first process, which then seems starved."""
+    end = time.monotonic() + 0.9
+    for _ in range(3 * len(os.sched_getaffinity(0))):
+        if (child := os.fork()) == 0:
+            if os.fork() == 0:
+                while time.monotonic() < end:
+                    pass
+            os._exit(0)
+        os.waitpid(child, 0)
+    while time.monotonic() < end:
+        pass
+    reply(request)
 
 
 def raw(text):
@@ -91,6 +116,8 @@ HABITS = {
     "is_killed": lambda _: os.kill(os.getpid(), signal.SIGKILL),
     "closes_stdout": lambda _: (os.close(1), time.sleep(60)),
     "leaves_children": leave_children,
+    "reads_own_output": read_own_output,
+    "thinks_in_orphans": think_in_orphans,
     "eats_memory": lambda _: [bytearray(b"x") * 2**24 for _ in range(64)],
     "hangs": lambda _: time.sleep(60),
     "ignores": lambda _: None,

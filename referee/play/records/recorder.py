@@ -189,10 +189,11 @@ class Recorder(contextlib.ExitStack):
             for index in line_of.tolist():
                 progress.freezeout = progress.freezeout.after(lines[index])
         for rotation, backlog in enumerate(self._backlogs):
-            for mark in backlog.uncommitted:
-                if mark.cause < deals.stop:
-                    progress.conditions[rotation] = mark.conditions
-            backlog.uncommitted = [m for m in backlog.uncommitted if m.cause >= deals.stop]
+            # Each mark includes all before it, though their causes need not be in order.
+            due = [n for n, mark in enumerate(backlog.uncommitted) if mark.cause < deals.stop]
+            if due:
+                progress.conditions[rotation] = backlog.uncommitted[due[-1]].conditions
+                del backlog.uncommitted[: due[-1] + 1]
         progress.deals = deals.stop
 
     def _count_faults(self, until: int) -> list[bytes]:

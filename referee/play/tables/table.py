@@ -34,6 +34,8 @@ from referee.wire.messages import MAX_TABLES, Fault, MatchEnd
 OUT_OF_PLAY = "out of play"
 _BLOCK = 1024
 """Deals that are made at once."""
+_WITHOUT_A_DECISION = 32
+"""After so many such hands in a row, the next waits for another spell."""
 _CARD_TEXT = np.array(view.CARD_TEXT)
 
 
@@ -76,8 +78,8 @@ class Table:
         self._collect_misdeeds([])
         accepted = [seat.tables for seat in seats if seat.tables]
         self._in_flight = 1 if freezeout else min(plan.tables or MAX_TABLES, MAX_TABLES, *accepted)
-        for _ in range(self._in_flight):
-            self._move_on(None)
+        self._undealt_places = self._in_flight
+        """Of the hands that may be in flight, how many wait to be dealt."""
 
     @property
     def over(self) -> bool:
@@ -96,6 +98,9 @@ class Table:
         """Play for about that long, stopping only when no bot owes a reply."""
         self._mark(self._taken - 1)
         with self._cores.spell():
+            places, self._undealt_places = self._undealt_places, 0
+            for _ in range(places):
+                self._move_on(None)
             await self._play_until(perf_counter() + seconds)
         waits = {}
         for seat, times in zip(self._seats, self._times, strict=True):
@@ -111,7 +116,7 @@ class Table:
         waiting = self._waiting
         for seat, queue in self._turns:
             if not queue:
-                if not self._in_flight:
+                if self._in_flight == self._undealt_places:
                     return
                 continue
             hands = queue.copy()
@@ -162,6 +167,7 @@ class Table:
 
     def _move_on(self, hand: _Hand | None) -> None:
         """Take a hand in which it is nobody's turn to its next decision, or replace it."""
+        dealt = 0
         while True:
             if hand is not None:
                 spot = hand.spot
@@ -181,6 +187,10 @@ class Table:
                 for seat, pick in ending.views:
                     outboxes[seat].append(template % (number, *pick(row)))
                 self._finished[number] = self._last_line = ending.line
+            if dealt == _WITHOUT_A_DECISION:
+                self._undealt_places += 1
+                return
+            dealt += 1
             hand = next(self._undealt, None)
             if hand is None:
                 self._in_flight -= 1
