@@ -13,6 +13,8 @@ from referee.seats.connection import Connection
 from referee.wire.framing import MAX_LINE, Framer
 
 _PIPE_SIZE = 1 << 18
+_ONE_REPLY = 448
+"""A buffer this small comes from Python's own allocator, which is quicker."""
 _RETRY_WRITE = 0.001
 
 
@@ -53,7 +55,7 @@ class Channel:
 
         A trip through trio's scheduler takes longer than a quick bot does to answer.
         """
-        lines = self._read(0 if self.unsent else wait_ms)
+        lines = self._read(0 if self.unsent else wait_ms, _ONE_REPLY if count == 1 else MAX_LINE)
         if len(lines) < count and (lines or self.unsent or self.framer.partial):
             deadline = perf_counter() + wait_ms / 1000
             while len(lines) < count and not self.ended and perf_counter() < deadline:
@@ -78,11 +80,11 @@ class Channel:
                 self.send(b"")
         return len(self.unsent) <= size
 
-    def _read(self, wait_ms: int) -> list[str]:
+    def _read(self, wait_ms: int, size: int = MAX_LINE) -> list[str]:
         if not self._poll.poll(wait_ms):
             return []
         try:
-            data = os.read(self._replies, MAX_LINE)
+            data = os.read(self._replies, size)
         except BlockingIOError:  # The bot has read its own output.
             return []
         if not data:

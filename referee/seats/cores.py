@@ -28,6 +28,7 @@ class Cores:
         self._all = usable_cores()
         self._shared: int | None = None
         self._pinned: list[int] = []
+        self._yielding = False
         self._ran: dict[int, float] = {}
         self._spell = self._own_share = 0.0
 
@@ -36,20 +37,20 @@ class Cores:
         """Around play. Between spells the referee, and what it starts, may run anywhere."""
         began, ran = perf_counter(), thread_time()
         if self._shared is not None:
-            _allow(0, [self._shared])
+            self._join(self._shared)
         try:
             yield
         finally:
             self._spell, self._own_share = perf_counter() - began, thread_time() - ran
             if self._shared is not None:
-                _allow(0, self._all)
+                self._leave()
 
     def release(self) -> bool:
         """Give every core back. Returns whether one was being shared."""
         if self._shared is None:
             return False
         self._shared = None
-        _allow(0, self._all)
+        self._leave()
         for pid in self._pinned:
             # Threads and children begun since the last review inherited the one core.
             for thread in usage(pid).threads:
@@ -76,6 +77,20 @@ class Cores:
             load = psutil.cpu_percent(percpu=True)
             others = [core for core in self._all if core != self._shared and core < len(load)]
             self._share(min(others, key=load.__getitem__, default=self._shared), list(waits))
+
+    def _join(self, core: int) -> None:
+        _allow(0, [core])
+        # A reply then does not stop its bot short of the next read, which saves a switch.
+        with contextlib.suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                self._yielding = True
+
+    def _leave(self) -> None:
+        _allow(0, self._all)
+        if self._yielding:
+            self._yielding = False
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
 
     def _share(self, core: int, pids: list[int]) -> None:
         self._shared, self._pinned = core, pids

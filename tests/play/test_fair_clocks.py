@@ -16,7 +16,7 @@ from referee.seats.cores import Cores
 from referee.seats.usage import Starvation, usage
 from tests.play.matches import bot, command, play, recorded_deals, wait_for, write_match
 
-CORES = os.sched_getaffinity(0)
+CORES, POLICY = os.sched_getaffinity(0), os.sched_getscheduler(0)
 needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is only one core")
 SPIN = "import time\nend = time.time() + 120\nwhile time.time() < end: pass"
 
@@ -84,7 +84,7 @@ def test_only_a_quick_lone_idle_thread_shares_the_core(code, waited, pinned):
         allowed = os.sched_getaffinity(process.pid)
         process.kill()
     assert (len(allowed) == 1) == pinned
-    assert os.sched_getaffinity(0) == CORES
+    assert (os.sched_getaffinity(0), os.sched_getscheduler(0)) == (CORES, POLICY)
 
 
 def test_time_without_a_core_is_forgiven_and_sleep_is_not():
