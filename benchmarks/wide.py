@@ -125,7 +125,6 @@ CASES = {
     "replay": (100_000, on_a_history("replay", "{run}", "--hand", "9999", "bot0")),
     "verify": (100_000, on_a_history("verify", PHH)),
     "convert": (100_000, on_a_history("convert", PHH, "{out}/hands.txt")),
-    "report": (100_000, on_a_history("report", "{run}", "--out", "{out}/report.html")),
     "verify-run": (10_000, on_a_history("verify", "{run}")),
 }
 

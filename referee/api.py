@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from referee.conformance.checker import Settings, check_bots
+from referee.conformance.checker import Settings, check_bots, plan_for
 from referee.conformance.entries import programs_in
 from referee.conformance.results import Report
 from referee.errors import UserError
@@ -136,11 +136,15 @@ def load_results(folder: PathName) -> Results:
 
 
 def check(
-    *bots: PathName, match: PathName | None = None, only: Sequence[str] = (), isolation: bool = True
+    *bots: PathName,
+    match: PathName | None = None,
+    variant: VariantName | None = None,
+    only: Sequence[str] = (),
+    isolation: bool = True,
 ) -> list[Report]:
     """Test that bots follow the protocol. A folder of entries gives a report for each."""
     programs = [program for bot in bots for program in programs_in(os.fspath(bot))]
-    plan = None if match is None else load_match(Path(match))
+    plan = plan_for(_optional(match), variant)
     settings = Settings(plan, isolation, (only,) if isinstance(only, str) else tuple(only))
     return runs.run_async(lambda: check_bots(programs, settings))
 
