@@ -160,7 +160,7 @@ def test_a_scheduler_that_cannot_be_reached_leaves_no_folder(tmp_path, monkeypat
 def test_without_dask_the_message_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "referee.play.challenge.cluster", raising=False)
-    with pytest.raises(referee.UserError, match=r"pip install 'referee\[cluster\]'"):
+    with pytest.raises(referee.UserError, match=r"pip install '\.\[cluster\]'"):
         referee.run(write(tmp_path, [bot(), bot("folds")]), cluster="")
 
 
