@@ -38,7 +38,7 @@ def _answer(results: ChallengeResults, ranked: Sequence[EntrantResult]) -> str:
     if not ranked:
         return "No match could be played." if results.complete else "No match was finished."
     done = sum(match.complete for match in results.matches)
-    matches = f"{done:,} match{'es' * (done != 1)}"
+    matches = counted(done, "match", "matches")
     if not results.complete:
         matches = f"{done:,} of {len(results.matches):,} matches"
     after = f"after {matches} and {counted(results.hands, 'hand')}"
@@ -54,9 +54,8 @@ def _answer(results: ChallengeResults, ranked: Sequence[EntrantResult]) -> str:
         text = f"{_first(leaders)} by total bankroll and by run-off, {after}."
     else:
         text = f"{_first(leaders)} by total bankroll, and {_first(survivors)} by run-off, {after}."
-    top = ranked[0].adjusted.ci95
     for rival in ranked[1:] if len(leaders) == 1 else ():
-        if not (top and (ends := rival.adjusted.ci95) and ends[1] < top[0]):
+        if not ranked[0].adjusted.clearly_above(rival.adjusted):
             return f"{text} {ranked[0].name}'s lead over {rival.name} may be luck."
     return text
 

@@ -19,6 +19,7 @@ from referee.conformance.session import Session
 from referee.conformance.spots import SPOTS, Spot, Survey
 from referee.rules.variants import VARIANTS
 from referee.seats.seat import GRACE
+from referee.text import counted
 from referee.wire.messages import Fault, MatchEnd
 from referee.wire.view import encode
 
@@ -301,7 +302,7 @@ async def _visit(session: Session, spot: Spot, survey: Survey) -> str:
             break
     if not visits:
         raise Skip("its own play never led there" if dealt else "not in the game that is checked")
-    return _count_of_hands(visits)
+    return counted(visits, "hand")
 
 
 async def _random_hands(session: Session, count: int) -> str:
@@ -310,11 +311,7 @@ async def _random_hands(session: Session, count: int) -> str:
         await _play_out(session, session.deal(1_000_000 + played))
         if perf_counter() - began > _HANDS_SECONDS:
             break
-    return _count_of_hands(played)
-
-
-def _count_of_hands(count: int) -> str:
-    return f"{count} hand{'s' * (count != 1)}"
+    return counted(played, "hand")
 
 
 async def _match_end(session: Session) -> None:

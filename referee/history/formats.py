@@ -1,13 +1,11 @@
 """Which format a file is in, and the hands that it holds."""
 
 import importlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from referee.errors import UserError
-from referee.history.phh import reader as phh
-from referee.history.record import Entry, Hand
+from referee.history.record import Entry
 from referee.history.source import Source, is_gzipped
 
 EXTENSIONS = {
@@ -67,25 +65,3 @@ def closing_entries(source: Source, last_line: int | None) -> list[Entry]:
 def place_of(path: Path, line: int, number: int | str | None) -> str:
     """Where a hand is, for a message."""
     return f"{path}:{line}" if number is None else f"{path}:{line}: hand {number}"
-
-
-def find_hand(path: Path, number: int) -> Hand:
-    """The hand of that number; or, if the file's hands have none, the one at that place."""
-    entries = read_hands(path)
-    first = next(entries)
-    if first.hand is not None and first.number is None:
-        found = first if number == 1 else None
-        found = found or next((e for place, e in enumerate(entries, 2) if place == number), None)
-    elif str(first.number) == str(number):
-        found = first
-    else:
-        if format_of(path) in ("phh", "phhs"):
-            mention = re.compile(rf"""hand["']?[ \t]*=[ \t]*["']?{number}\b""")
-            likely = (block for block in phh.blocks(Source(path)) if mention.search(block.text))
-            entries = (entry for block in likely for entry in phh.read_block(block))
-        found = next((entry for entry in entries if str(entry.number) == str(number)), None)
-    if found is None:
-        raise UserError(f"{path} has no hand {number}")
-    if found.hand is None:
-        raise UserError(f"{path}:{found.line}: hand {number} cannot be read: {found.problem}")
-    return found.hand

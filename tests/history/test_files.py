@@ -13,7 +13,7 @@ import pytest
 
 from referee.errors import UserError
 from referee.history.converting import Account, converted
-from referee.history.formats import EXTENSIONS, find_hand, read_hands
+from referee.history.formats import EXTENSIONS, read_hands
 from referee.history.verifying import verify_entries
 from tests.history.tools import SAMPLES, convert, counts, hands_in, referee, verify, write_phhs
 from tests.rules.random_hands import random_hands
@@ -165,15 +165,6 @@ def test_all_cores_give_what_one_does(large):
     assert counts(report) == (3000, 2999, 1, 0)
     [failure] = report["failures"]
     assert large.read_text().splitlines()[failure["line"] - 1] == "[2345]"
-
-
-def test_a_hand_is_found_by_its_number_or_place(large, three, tmp_path):
-    assert [find_hand(large, n).fields["hand"] for n in (1, 299, 3000)] == [1, 299, 3000]
-    assert find_hand(three["xml"], 2).fields["hand"] == 2
-    unnumbered = [played.record() for played in random_hands(3)]
-    assert find_hand(write_phhs(tmp_path / "a.phhs", unnumbered), 3) == unnumbered[2]
-    with pytest.raises(UserError, match="has no hand 3001"):
-        find_hand(large, 3001)
 
 
 def test_verify_names_the_file_hand_and_action_and_goes_on(three, tmp_path):
