@@ -30,5 +30,10 @@ def deal_cards(seed: str, name: VariantName, seats: int, deals: range) -> tuple[
     return cards[:, np.array(holes)], cards[:, np.array(board, np.intp)]
 
 
+def scoring_key(seed: str) -> bytes:
+    """For the scorer's samples. A report must use the same one to reach the same figures."""
+    return derive(seed, "scores")
+
+
 def first_button(seed: str, seats: int) -> int:
     return derive_number(seed, "button", seats)

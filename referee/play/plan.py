@@ -31,6 +31,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     bots: tuple[Program, ...]
     seed: str
     game: Game = Game()
+    """With `levels`, its stakes are those of the first."""
     format: Literal["cash", "freezeout"] = "cash"
     hands: int = 1000
     duplicate: bool = True

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from referee.cards.seed import derive
 from referee.errors import UserError
+from referee.play.deals import scoring_key
 from referee.play.folder import history_paths
 from referee.play.records.results import BotResult, MatchResults, Settings
 from referee.play.scores import BotScore, summarise
@@ -71,10 +71,10 @@ def of_run(
                 survey.read({"": paths[0]}, watch, results.hands)
             if survey.hands:
                 # With the match's own key, a curve ends exactly at the bot's figure.
-                key = b"" if results.seed is None else derive(results.seed, "scores")
+                key = b"" if results.seed is None else scoring_key(results.seed)
                 erring = [str(fault.hand) for bot in bots for fault in bot.first_faults]
                 names = [bot.name for bot in bots]
-                big_blind = (settings.levels or [settings.game])[0].blinds[1]
+                big_blind = settings.game.blinds[1]
                 found = study(survey, names, big_blind, key, room, [*wanted, *erring])
                 _mark_first_faults(found, bots)
         if survey.hands < results.hands:
@@ -153,8 +153,7 @@ def require_hands(match: Match, wanted: Collection[str], where: str) -> None:
 
 def settings_facts(settings: Settings) -> list[str]:
     game = settings.game
-    stakes = settings.levels[0] if settings.levels else game
-    small, big = stakes.blinds
+    small, big = game.blinds
     facts = [words.game(game.variant, game.betting)]
     facts.append(
         f"Bring-in {small:,}, bets {big:,}/{2 * big:,}"
@@ -164,8 +163,8 @@ def settings_facts(settings: Settings) -> list[str]:
     if settings.levels or settings.double_every:
         facts[-1] += " and rising"
     extras = {
-        "Ante": stakes.ante,
-        "Big-blind ante": stakes.big_blind_ante,
+        "Ante": game.ante,
+        "Big-blind ante": game.big_blind_ante,
         "Straddle": game.straddle,
     }
     facts += [f"{name} {chips:,}" for name, chips in extras.items() if chips]

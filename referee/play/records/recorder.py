@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee import __version__
-from referee.cards.seed import commitment, derive
+from referee.cards.seed import commitment
 from referee.history.xml import writer as xml
 from referee.play import folder as run_folder
 from referee.play.batch import Batch, Line
-from referee.play.deals import deal_cards
+from referee.play.deals import deal_cards, scoring_key
 from referee.play.plan import Plan
 from referee.play.records.ledger import Ledger
 from referee.play.records.progress import load_progress
@@ -232,8 +232,7 @@ class Recorder(contextlib.ExitStack):
 
     def _scorer_at_checkpoint(self) -> Scorer:
         plan = self._plan
-        big_blind = plan.levels[0].blinds[1] if plan.levels else plan.game.blinds[1]
-        key = derive(plan.seed, "scores")
+        big_blind, key = plan.game.blinds[1], scoring_key(plan.seed)
         return Scorer(
             len(plan.bots), plan.rotations, big_blind, key, plan.stop, self.progress.scores
         )

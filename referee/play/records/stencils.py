@@ -18,7 +18,6 @@ from referee.cards import batch as evaluator
 from referee.cards.names import NAMES
 from referee.history.form import Blank, Form
 from referee.history.phh import writer as phh
-from referee.history.record import OWN_RULES
 from referee.history.recording import record
 from referee.history.xml import writer as xml
 from referee.play.batch import Batch, Line
@@ -118,7 +117,6 @@ class Stencils:
             "seat_count": len(plan.bots),
             "hand": 0,
             "_button": line.button + 1,
-            "_rules": OWN_RULES,
         }
         if self._timed:
             fields["time_limit"] = _seconds(plan.clock.action)
